@@ -1,0 +1,1 @@
+"""Metrics and data set loaders for GUI-agent benchmarks."""

@@ -1,0 +1,1 @@
+"""The gui-eval command: arguments in, calls out."""

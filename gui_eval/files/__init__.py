@@ -1,0 +1,1 @@
+"""Tables, run folders and images -> rows."""

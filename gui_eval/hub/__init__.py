@@ -1,0 +1,1 @@
+"""What ties the package to evaluate, datasets and the Hugging Face Hub."""

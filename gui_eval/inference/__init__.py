@@ -1,0 +1,1 @@
+"""Prompts, and asking a served model."""

@@ -1,0 +1,1 @@
+"""Verdicts -> tables, pictures and the HTML page."""

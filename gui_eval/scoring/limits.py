@@ -1,0 +1,9 @@
+"""Bounds on input, set well above real use. Past one, a file is refused and a single reply is unparsed."""
+
+MAX_REPLY_CHARS = 2_000_000
+MAX_NESTING = 100
+MAX_FILE_BYTES = 4 * 2**30
+MAX_UNPACKED_BYTES = 4 * 2**30
+MAX_SHEET_CELLS = 50_000_000
+MAX_IMAGE_PIXELS = 80_000_000
+MAX_IMAGE_BYTES = 256 * 2**20
