@@ -1,0 +1,57 @@
+"""Parses the command line, calls the subcommand, and turns bad input into a short message and exit status 2."""
+
+import argparse
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from ..scoring.errors import InputError, ScaleWarning
+from ..scoring.version import VERSION
+from . import compare, demo, models, prepare, register, run, score
+from .messages import tell
+
+# Each has HELP, add_arguments(parser) and run(args). They import what they need inside run(), to keep --help quick.
+COMMANDS = {
+    "demo": demo,
+    "score": score,
+    "compare": compare,
+    "run": run,
+    "prepare": prepare,
+    "models": models,
+    "register": register,
+}
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="gui-eval", description="Score GUI agents on AndesUI and MMBench-GUI.")
+    parser.add_argument("--version", action="version", version=f"gui-eval {VERSION}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, command in COMMANDS.items():
+        # An abbreviated flag would stop working on the day another flag begins the same way.
+        command.add_arguments(
+            commands.add_parser(name, help=command.HELP, description=command.HELP, allow_abbrev=False)
+        )
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            # The commands print a result's `warnings` themselves.
+            warnings.simplefilter("ignore", ScaleWarning)
+            return COMMANDS[args.command].run(args) or 0
+    except BrokenPipeError:
+        # Whoever read the output has left, as `head` does; Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (InputError, OSError) as error:
+        tell(f"error: {error}")
+        return 2
+    except KeyboardInterrupt:
+        tell("interrupted")
+        return 130

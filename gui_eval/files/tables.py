@@ -1,0 +1,111 @@
+"""Opens a table of any supported kind: JSON, JSON Lines, CSV, TSV, a workbook or Parquet."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ..scoring.errors import InputError
+from ..scoring.fields import KNOWN_NAMES, plain_name
+from ..scoring.inputs import IMAGE_COLUMNS, as_table
+from ..scoring.limits import MAX_UNPACKED_BYTES
+from ..scoring.table import Table
+from .grids import read_delimited, read_workbook
+from .json_text import json_values
+from .text import read_text, require_file
+
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_UNREADABLE_STARTS = {b"\x1f\x8b": "is compressed. Unpack it first.", b"\x80": "is a pickle. Export it as CSV or JSON."}
+
+
+def read_table(path: Path, field: str = "prediction") -> Table:
+    """A file's rows. Its kind is told from its content; bare values in a JSON list or dict become `field`."""
+    require_file(path)
+    with path.open("rb") as file:
+        start = file.read(4) if path.is_file() else b""  # A pipe can be read only once.
+    for mark, refusal in _UNREADABLE_STARTS.items():
+        if start.startswith(mark):
+            raise InputError(f"{path} {refusal}")
+    if start == b"PAR1":
+        table = _read_parquet(path)
+    elif start in _WORKBOOK_STARTS:
+        table = read_workbook(path)
+    else:
+        table = parse_table(read_text(path), str(path), field)
+    if not len(table):
+        raise InputError(f"{path} has no rows.")
+    return table
+
+
+def parse_table(text: str, origin: str, field: str = "prediction") -> Table:
+    """The rows of JSON, JSON Lines or delimited text."""
+    suffix = Path(origin).suffix.lower()
+    if suffix not in _JSON_SUFFIXES and (suffix in (".csv", ".tsv") or text.lstrip()[:1] not in ("{", "[")):
+        return read_delimited(text, origin)
+    values = list(json_values(text, origin))
+    if len(values) == 1 and suffix not in (".jsonl", ".ndjson"):
+        return _from_document(values[0][1], origin, field)
+    if len(values) == 1 and isinstance(values[0][1], list) and all(isinstance(row, dict) for row in values[0][1]):
+        return _from_document(values[0][1], origin, field)
+    return _from_items([value for _, value in values], field, lambda row: f"{origin}, line {values[row][0]}")
+
+
+def _from_document(document: Any, origin: str, field: str) -> Table:
+    def place(row: int) -> str:
+        return f"{origin}, item {row + 1}"
+
+    if not isinstance(document, dict):
+        return _from_items(document if isinstance(document, list) else [document], field, place)
+    lists = [key for key, value in document.items() if isinstance(value, list) and value and _are_rows(value)]
+    if len(lists) == 1 and not _has_known_name(document.keys() - lists):
+        return _from_items(document[lists[0]], field, place)
+    if {"columns", "data"} <= document.keys() and isinstance(document["columns"], list):
+        return _from_items(_split_rows(document, origin), field, place)
+    if not _has_known_name(document):
+        return _from_items(list(document.values()), field, place).with_field("id", list(document))
+    if all(isinstance(column, dict) for column in document.values()):
+        # pandas writes a DataFrame as {column: {row: value}} unless told otherwise.
+        labels = dict.fromkeys(label for column in document.values() for label in column)
+        return _from_items([{name: cells.get(at) for name, cells in document.items()} for at in labels], field, place)
+    if all(isinstance(column, list) for column in document.values()):
+        if len({len(column) for column in document.values()}) > 1:
+            raise InputError(f"{origin}: the lists {', '.join(document)} differ in length.")
+        return Table.from_columns(document, place)
+    return _from_items([document], field, place)
+
+
+def _split_rows(document: dict[str, Any], origin: str) -> list[dict[str, Any]]:
+    try:
+        return [dict(zip(map(str, document["columns"]), cells, strict=True)) for cells in document["data"]]
+    except (TypeError, ValueError):
+        raise InputError(f"{origin}: the rows under `data` do not fit `columns`.") from None
+
+
+def _are_rows(items: list[Any]) -> bool:
+    return all(isinstance(item, dict) for item in items) and _has_known_name(items[0])
+
+
+def _has_known_name(names: Any) -> bool:
+    return not KNOWN_NAMES.isdisjoint(map(plain_name, names))
+
+
+def _from_items(items: list[Any], field: str, place: Callable[[int], str]) -> Table:
+    return Table.from_rows([item if isinstance(item, dict) else {field: item} for item in items], place)
+
+
+def _read_parquet(path: Path) -> Table:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with pq.ParquetFile(path) as file:
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            if sum(group.total_byte_size for group in groups) > MAX_UNPACKED_BYTES:
+                raise InputError(f"{path} unpacks to over the limit of {MAX_UNPACKED_BYTES // 2**30} GiB.")
+            arrow = file.read([name for name in file.schema_arrow.names if name not in IMAGE_COLUMNS])
+        arrow.validate(full=True)
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} cannot be read as Parquet ({error}).") from None
+    table = as_table(arrow, str(path), None)
+    table.place = lambda row: f"{path}, row {row + 1}"
+    return table

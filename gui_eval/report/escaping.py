@@ -1,0 +1,35 @@
+"""Keeps text from users' files and models' replies from acting as markup, wherever it is shown."""
+
+import re
+
+# Control characters other than tab and newline, and the marks that reorder text.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKDOWN = re.compile(r"[\\`*\[\]|~$!]|(?<![^\W_])_|_(?![^\W_])")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_LATEX = str.maketrans(
+    {char: "\\" + char for char in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
+)
+
+
+def for_terminal(text: str) -> str:
+    """Shows escape codes and other control characters instead of sending them."""
+    return _CONTROL.sub(lambda char: ascii(char[0])[1:-1], text)
+
+
+def for_markdown(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", _one_line(text)).translate(_ENTITIES)
+
+
+def for_latex(text: str) -> str:
+    return _one_line(text).translate(_LATEX)
+
+
+def for_spreadsheet(text: str) -> str:
+    """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
+    return "'" + text if text[:1] in ("\t", "\r") or text.lstrip()[:1] in ("=", "+", "-", "@") else text
+
+
+def _one_line(text: str) -> str:
+    return for_terminal(" ".join(text.split()))
