@@ -5,18 +5,25 @@ rule does not apply). `_read` holds their order. A wrong reading is worse than n
 as another option is in play.
 """
 
+import re
 from collections.abc import Iterator, Sequence
+from string import ascii_uppercase
 
 from .choice_phrases import (
     ALTERNATIVE,
     BARE_LETTER,
+    BEFORE_PREDICATE,
     CAPITAL,
     CLAUSE_END,
     CLOSING_LEAD,
+    COMPLICATION,
     CONCLUDING,
+    CONTRAST,
     CORRECTION,
+    COUNTERFACTUAL,
     DOUBT,
     FINISHED,
+    HEDGE,
     LABEL_END,
     LABELLED_LINE,
     LEAD_IN,
@@ -24,7 +31,10 @@ from .choice_phrases import (
     LETTER_RUN,
     MENTION,
     NAMED_LETTER,
+    NEGATED,
+    NEGATIVE,
     OTHER_OPTIONS,
+    PREDICATE,
     REFUSAL,
     REJECTED_AT_ONCE,
     SECOND_CHOICE,
@@ -39,8 +49,12 @@ from .choice_phrases import (
 )
 
 _UNDECIDED = "?"
+_CAPITALS = frozenset(ascii_uppercase)
 _REACH = 400  # How far a rule reads on from a cue or a letter.
 _LOOK_BACK = 40
+# A model that loops can fill megabytes with letters, so the costly rules read only this much of a reply.
+_PASSAGE = 20 * _REACH
+_MAX_CUES = 500
 
 
 def parse_choice(answer: str, letters: str, texts: Sequence[str] = ()) -> str | None:
@@ -48,8 +62,19 @@ def parse_choice(answer: str, letters: str, texts: Sequence[str] = ()) -> str | 
 
     `answer` is a reply without its reasoning. `texts` are the options in the order of `letters`, where known.
     """
-    choice = _read(answer, _Options(letters, texts)) if answer else None
+    choice = _as_prompted(answer, letters, texts) or _read(answer, _Options(letters, texts))
     return choice if choice and choice in letters else None
+
+
+def _as_prompted(answer: str, letters: str, texts: Sequence[str]) -> str | None:
+    """The forms that prompts ask for and most replies take, which need no search: "B", "B. Settings", "Answer: B"."""
+    if answer[:1] in _CAPITALS:
+        at = letters.find(answer[0])
+        if answer[1:] in ("", ".") or (0 <= at < len(texts) and answer[1:] == f". {texts[at]}"):
+            return answer[0]
+        if not texts and answer[1:3] == ". " and not COMPLICATION.search(answer, 3):
+            return answer[0]
+    return answer[-1] if answer[-1:] in _CAPITALS and answer.endswith("\nAnswer: ", 0, -1) else None
 
 
 def _key(text: str) -> str:
@@ -71,7 +96,8 @@ class _Options:
 
     def named(self, text: str) -> str | None:
         """The option whose text is `text`, but for case, spaces and markup."""
-        if not self.texts:
+        # Markup and spaces aside, a text much longer than every option is none of them.
+        if not self.texts or len(text) > 2 * max(map(len, self.texts.values())) + _LOOK_BACK:
             return None
         if self._by_key is None:
             self._by_key = {}
@@ -92,23 +118,19 @@ class _Options:
 
 
 def _read(answer: str, options: _Options) -> str | None:
-    if len(answer) == 1 and answer.isascii() and answer.isalpha():
-        return answer.upper()
-    if answer[1:3] == ". " and answer[3:] == options.texts.get(answer[0]):
-        return answer[0]
     before, _, last_line = answer.rpartition("\n")
     # Most long replies end on their answer, and then the rest need not be cleaned or searched.
     if before and (choice := _stated(plain(last_line), options)):
         return choice
     text = plain(answer)
     if bare := BARE_LETTER.match(text):
-        letter = bare[1].upper()
-        return letter if letter in options.letters else options.named(text)
+        return bare[1].upper()
     return (
         options.spelled(answer)
         or options.named(text)
         or _lone_last_letter(text)
         or _stated(text, options)
+        or _concluded(text, options)
         or _opening(text, options)
         or _implied(text, options)
         or _only_mention(text, options)
@@ -132,7 +154,7 @@ def _skip_lead_in(text: str, at: int) -> tuple[int, bool]:
 def _choice_in(line: str, announced: bool, options: _Options) -> str | None:
     """The choice that a line starts with, as a letter or as an option's text."""
     letter, rest = line[:1].upper(), line[1:]
-    if BARE_LETTER.match(line) and letter in options.letters:
+    if BARE_LETTER.match(line) and line[:1].isalpha():
         return letter
     left = options.after_own_text(letter, rest) if line[:1].isupper() and not rest[:1].isalnum() else None
     if left is None:
@@ -161,13 +183,15 @@ def _text_in(line: str, options: _Options) -> str | None:
 def _stated(text: str, options: _Options) -> str | None:
     """The last outright statement: "Answer: B", "I choose B", "故选B", a box, or "B is the answer"."""
     cues = [*STATEMENT.finditer(text), *STATEMENT_AFTER.finditer(text)]
-    for cue in sorted(cues, key=lambda cue: -cue.start()):
+    for cue in sorted(cues, key=lambda cue: -cue.start())[:_MAX_CUES]:
         start, end = cue.span()
         if cue.re is STATEMENT_AFTER:
             subject = SUBJECT.search(text, max(0, start - 100), start)
             choice = subject["letter"] if subject and not _doubted(text, subject.start("letter")) else None
         else:
-            choice = None if _doubted(text, start) else _choice_after(text, end, options)
+            choice = _choice_after(text, end, options)
+            if choice and start and (_doubted(text, start) or COUNTERFACTUAL.search(text, max(0, start - 150), end)):
+                continue
         if choice:
             if start and ALTERNATIVE.search(text, max(0, start - _LOOK_BACK), start):
                 return _UNDECIDED
@@ -177,7 +201,7 @@ def _stated(text: str, options: _Options) -> str | None:
 
 def _choice_after(text: str, cue_end: int, options: _Options) -> str | None:
     at, announced = _skip_lead_in(text, cue_end)
-    if "\n" in text[cue_end:at] and _starts_list(text[at : at + 5 * _REACH]):
+    if "\n" in text[cue_end:at] and _starts_list(text[at : at + _PASSAGE], options):
         return None
     line = _line_at(text, at)
     # An option's text may itself start like a lead-in: "-5", "(1) only", "It is off".
@@ -190,16 +214,36 @@ def _choice_after(text: str, cue_end: int, options: _Options) -> str | None:
 
 def _corrected(choice: str, rest: str, options: _Options) -> str:
     """The choice that stands once the text after it has had its say: "A. Wait, no, it is C"."""
-    if len(rest) < len("A, oops"):
+    if len(rest) < len("A, oops"):  # Too short to hold a correction, as it is in most replies.
         return choice
     parts = CORRECTION.split(rest)
     if len(parts) == 1:
-        return choice
+        return _turned(rest, options) or choice
     after = parts[-1].strip()
     if bare := BARE_LETTER.match(after):
         return bare[1].upper()
-    withdrawn = _verdicts(after, options).get(choice) is False
-    return _implied(after, options) or (_UNDECIDED if withdrawn else choice)
+    withdrawn = _verdicts(after[:_PASSAGE], options).get(choice) is False
+    return _concluded(after, options) or _implied(after, options) or (_UNDECIDED if withdrawn else choice)
+
+
+def _turned(rest: str, options: _Options) -> str | None:
+    """A change of mind with no apology: "However, that tab is grey, so C is correct"."""
+    *earlier, turn = CONTRAST.split(_tail(rest))
+    if not earlier or HEDGE.search(turn) or not _concludes(turn):
+        return None
+    choice = _implied("so " + CONCLUDING.split(turn)[-1], options)
+    return None if choice == _UNDECIDED else choice
+
+
+def _continues(label: re.Match[str], later: re.Match[str]) -> bool:
+    """Whether two labelled lines look like items of one list."""
+    parts = ("before", "opener", "after")
+    return label["letter"] < later["letter"] and label.group(*parts) == later.group(*parts)
+
+
+def _announces_list(line: str) -> bool:
+    """A reply that was cut off after such a line may have got no further than the first option."""
+    return bool(WALK_THROUGH.search(line) or OTHER_OPTIONS.search(line))
 
 
 def _lone_last_letter(text: str) -> str | None:
@@ -208,22 +252,33 @@ def _lone_last_letter(text: str) -> str | None:
     if not bare or not bare[1].isupper():
         return None
     previous = before.rstrip().rpartition("\n")[2]
-    listed = LABELLED_LINE.match(previous)
-    return None if listed and listed[1] != bare[1] else bare[1]
+    labels = list(LABELLED_LINE.finditer(text, max(0, len(text) - _PASSAGE)))
+    if len(labels) > 1 and _continues(*labels[-2:]):
+        return None
+    return None if bare[1] == "A" and previous.endswith(":") and _announces_list(previous) else bare[1]
 
 
-def _starts_list(text: str) -> bool:
+def _starts_list(text: str, options: _Options) -> bool:
     """Whether the first line is one item of a list of options, rather than an answer that a discussion follows."""
     first_line, _, rest = text.partition("\n")
     first = LABELLED_LINE.match(first_line)
     labels = list(LABELLED_LINE.finditer(rest)) if first else []
-    if not first or not labels or any(label[1] == first[1] for label in labels):
+    if not first or not labels or any(label["letter"] == first["letter"] for label in labels):
+        return False
+    if not _continues(first, labels[0]) and labels[0].start() > 0:
         return False
     between = rest[: labels[0].start()]
-    if OTHER_OPTIONS.search(between) or (between.strip() and first[1] != "A"):
+    if OTHER_OPTIONS.search(between) or (between.strip() and first["letter"] not in "Aa"):
         return False
-    own, *others = (VERDICT.search(line) for line in [first_line, *(_line_at(rest, at.start()) for at in labels)])
+    if labels[0].start() > 0 and _is_bare_option(first, options) and not _is_bare_option(labels[0], options):
+        return False
+    own, *others = (VERDICT.search(_line_at(label.string, label.start())) for label in [first, *labels])
     return bool(own) or not all(verdict and verdict["wrong"] for verdict in others)
+
+
+def _is_bare_option(label: re.Match[str], options: _Options) -> bool:
+    """Whether a labelled line holds the option's text and no comment on it."""
+    return options.after_own_text(label["letter"], _line_at(label.string, label.end("letter"))) in ("", ".", "。")
 
 
 def _opening(text: str, options: _Options) -> str | None:
@@ -236,9 +291,11 @@ def _opening(text: str, options: _Options) -> str | None:
     if choice != line[:1].upper():
         return _UNDECIDED if choice and SECOND_CHOICE.match(line, 1) and not VERDICT.search(text) else None
     left = options.after_own_text(choice, line[1:])
-    if (left is None and not SET_APART.match(line, 1)) or _starts_list(text):
+    if (left is None and not SET_APART.match(line, 1)) or _starts_list(text[:_PASSAGE], options):
         return None
-    if left is not None or len(list(_mentions(line, options))) > 1:
+    if choice == "A" and line[1:2] in (".", ":", ")") and left != "" and f"B{line[1]} " in line:
+        return None  # A list of the options on one line.
+    if left is not None or len(CAPITAL.findall(line)) > 1:
         remark = line[1:] if left is None else left
         other = MENTION.search(remark)
         verdict = VERDICT.search(remark, 0, other.start() if other else _REACH)
@@ -247,12 +304,25 @@ def _opening(text: str, options: _Options) -> str | None:
     return _corrected(choice, text[at:], options)
 
 
+def _tail(text: str) -> str:
+    return text[-_REACH:].rstrip(" .。!")
+
+
+def _concludes(sentence: str) -> bool:
+    """Whether the sentence draws a positive conclusion; "so the wrong one is D" may be only a remark."""
+    *reasons, conclusion = CONCLUDING.split(sentence)
+    return bool(reasons) and not NEGATIVE.search(conclusion)
+
+
+def _concluded(text: str, options: _Options) -> str | None:
+    """A last sentence that draws a conclusion and ends on a letter: "so it is C"."""
+    sentence = SENTENCE_END.split(_tail(text))[-1]
+    return _closing(sentence, options) if _concludes(sentence) else None
+
+
 def _implied(text: str, options: _Options) -> str | None:
-    """A conclusion ("so C"), else the one option that is called correct, else the letter that the reply ends on."""
-    sentence = text[-_REACH:].rstrip(" .。!")
-    closing = _closing(sentence, options)
-    if closing and CONCLUDING.search(SENTENCE_END.split(sentence)[-1]):
-        return closing
+    """A closing labelled line, else the one option that is called correct, else the letter that the reply ends on."""
+    text = text[-_PASSAGE:]
     verdicts = _verdicts(text, options)
     approved = [letter for letter, verdict in verdicts.items() if verdict]
     label = _closing_label(text, options)
@@ -260,6 +330,7 @@ def _implied(text: str, options: _Options) -> str | None:
         return label
     if approved:
         return approved[0] if len(approved) == 1 else _UNDECIDED
+    closing = _closing(_tail(text), options)
     return closing if closing and verdicts.get(closing) is not False else None
 
 
@@ -269,13 +340,16 @@ def _closing(tail: str, options: _Options) -> str | None:
         at, announced = _skip_lead_in(tail, lead.end())
         line = tail[at:]
         choice = _choice_in(line, announced, options)
-        if _doubted(tail, lead.start()) or not choice:
+        before = SENTENCE_END.split(tail[: lead.start()])[-1]
+        if not choice or NEGATED.search(before) or HEDGE.search(before.rpartition(",")[2]):
             continue
         if choice == _UNDECIDED:
             return None
         left = options.after_own_text(choice, line[1:])
-        inline = "\n" not in tail[lead.start() :] and not MENTION.search(tail, max(0, lead.start() - 2), lead.start())
-        if inline and (FINISHED.match(line, 1) or left in ("", ")")):
+        if "\n" in tail[lead.start() :] or (lead[0] == "," and CAPITAL.search(before[-2:])):
+            continue
+        labelled = announced and line[1:3] == ". " and not CAPITAL.search(line, 1) and not NEGATIVE.search(line)
+        if FINISHED.match(line, 1) or left in ("", ")") or labelled:
             return choice
     return None
 
@@ -287,12 +361,11 @@ def _closing_label(text: str, options: _Options) -> str | None:
         return None
     last = labels[-1]
     introduction = text[: last.start()].rstrip().rpartition("\n")[2]
-    if not introduction or LABELLED_LINE.match(introduction) or (len(labels) > 1 and labels[-2][1] < last[1]):
+    if not introduction or LABELLED_LINE.match(introduction) or (len(labels) > 1 and _continues(*labels[-2:])):
         return None
-    # A reply that was cut off may have got no further than the first option.
-    if last[1] == "A" and WALK_THROUGH.search(introduction):
+    if last["letter"].islower() or (last["letter"] == "A" and _announces_list(introduction)):
         return None
-    return _choice_in(_line_at(text, last.start(1)), True, options)
+    return _choice_in(_line_at(text, last.start("letter")), True, options)
 
 
 def _mentions(text: str, options: _Options) -> Iterator[tuple[str, int, int, bool]]:
@@ -329,8 +402,19 @@ def _only_mention(text: str, options: _Options) -> str | None:
     standing = [mention for mention in _mentions(text, options) if mention[0][0] not in rejected]
     if len({letters for letters, *_ in standing}) != 1:
         return None
-    for letters, start, end, named in standing:
-        bracketed = text[start - 1 : end + 1] == f"({letters})"
-        if len(letters) == 1 and (named or bracketed or options.after_own_text(letters, text[end:]) is not None):
+    for letters, start, _, named in standing:
+        sentence = SENTENCE_END.split(text[:start])[-1] + SENTENCE_END.split(text[start:], 1)[0]
+        if HEDGE.search(sentence) or NEGATIVE.search(sentence) or (not rejected and NEGATIVE.search(text, 0, start)):
+            return None
+        if len(letters) == 1 and (named or _used_as_option(text, start, options)):
             return letters
     return None
+
+
+def _used_as_option(text: str, at: int, options: _Options) -> bool:
+    """Whether a letter is in brackets, labels its option's text, or is one side of "is"."""
+    if text[at - 1 : at + 2] == f"({text[at]})" or options.after_own_text(text[at], text[at + 1 :]) is not None:
+        return True
+    if at == 0:
+        return PREDICATE.match(text, 1) is not None
+    return bool(BEFORE_PREDICATE.search(text, 0, at) and SET_APART.match(text, at + 1))
