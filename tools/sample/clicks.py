@@ -26,11 +26,11 @@ def aim(target: Target, mistake: str | None, turn: int) -> Box:
         return _neighbour(target)
     if mistake == "near_miss":
         step = (box.bottom - box.top) / 2 + NEAR_MISS_PIXELS / target.screenshot.size[1]
-        return box.moved(0, step if y < 0.5 else -step)
+        return box.moved(0, step if y < 0.5 else -step).clipped()
     if mistake == "off_screen":
         return box.moved(1.06 - x, 0) if x > y else box.moved(0, 1.06 - y)
     across, down = WOBBLES[turn % len(WOBBLES)]
-    return box.moved(across * (box.right - box.left), down * (box.bottom - box.top))
+    return box.moved(across * (box.right - box.left), down * (box.bottom - box.top)).clipped()
 
 
 def _neighbour(target: Target) -> Box:

@@ -27,6 +27,9 @@ class Box(NamedTuple):
     def moved(self, x: float, y: float) -> "Box":
         return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)
 
+    def clipped(self) -> "Box":
+        return Box(*(min(max(edge, 0), 1) for edge in self))
+
     def on_grid(self, grid: Size) -> "Box":
         """The box in whole units of a screen that is `grid` wide and high."""
         return Box(*(round(edge * side) for edge, side in zip(self, grid * 2, strict=True)))

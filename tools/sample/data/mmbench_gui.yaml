@@ -2,7 +2,7 @@
 # A target is [element id, data type, grounding type, instruction]. Questions go easy, medium, hard.
 - name: files
   platform: os_windows
-  app_name: foldera
+  app_name: stowfile
   size: [1920, 1080]
   density: 1.25
   targets:
@@ -54,7 +54,7 @@
       hint: The formula bar shows how E4 is computed.
 - name: calendar
   platform: os_mac
-  app_name: daymark
+  app_name: weekloom
   size: [1440, 900]
   density: 1
   targets:

@@ -1,7 +1,7 @@
 # `path` is platform/folder/number. `check` is the evaluator's [function, file or setting read, expected value].
 # `steps` and `reward` are the scripted episode.
-- path: os_windows/foldera/1
-  apps: [foldera]
+- path: os_windows/stowfile/1
+  apps: [stowfile]
   instruction: Move Travel policy.pdf from Reports into its Archive folder.
   check: [file_exists, Documents/Reports/Archive/Travel policy.pdf, true]
   steps: 5
@@ -18,14 +18,14 @@
   check: [chart_type_is, Budget 2025!Quarter 1, pie]
   steps: 50
   reward: 0
-- path: os_mac/daymark/1
-  apps: [daymark]
+- path: os_mac/weekloom/1
+  apps: [weekloom]
   instruction: Move Wednesday's dentist appointment to the same time on Thursday.
   check: [event_starts_at, Personal/Dentist, "2025-03-13T15:00"]
   steps: 7
   reward: 1
-- path: os_mac/daymark/2
-  apps: [daymark]
+- path: os_mac/weekloom/2
+  apps: [weekloom]
   instruction: Make Swimming repeat every week.
   check: [event_repeats, Personal/Swimming, weekly]
   steps: 12
@@ -73,13 +73,13 @@
   steps: 34
   reward: 0
 - path: os_windows/multi_app/1
-  apps: [foldera, gridwell]
+  apps: [stowfile, gridwell]
   instruction: Find the size of the largest file in Reports and enter it, in MB, in cell A10 of Budget 2025.
   check: [cells_equal, Budget 2025!A10, [148]]
   steps: 14
   reward: 1
 - path: os_mac/multi_app/1
-  apps: [daymark, notes]
+  apps: [weekloom, notes]
   instruction: Copy the titles of Friday's events into a new note called Friday.
   check: [note_contains, Friday, [Team lunch, Product demo]]
   steps: 50
