@@ -1,0 +1,234 @@
+"""The MMBench-GUI data set: four levels of GUI tasks on six platforms. Its card is mmbench_gui.md."""
+
+import re
+import string
+import warnings
+from typing import Any, ClassVar
+
+import numpy as np
+
+from gui_eval.files.annotations import (
+    box_columns,
+    known_rows,
+    read_boxes,
+    read_image_paths,
+    read_image_sizes,
+    read_indexes,
+    read_labels,
+    read_text_cell,
+    read_texts,
+)
+from gui_eval.files.tables import read_table
+from gui_eval.files.task_files import list_tasks, read_tasks
+from gui_eval.hub.builder import Columns, GuiBuilder, configs_named
+from gui_eval.hub.download import LocalSource, Source
+from gui_eval.hub.loading import CONFIGS
+from gui_eval.hub.screenshots import Screenshots
+from gui_eval.scoring.cells import to_structure
+from gui_eval.scoring.errors import InputError, brief
+from gui_eval.scoring.table import Table
+
+_SCREEN = ("index", "image", "image_path", "image_size")
+_TASK = ("index", "id", "task_id", "instruction", "platform", "related_apps", "evaluator")
+_LEVEL_COLUMNS = {
+    "l1": (*_SCREEN, "question", "options", "answer", "explanation", "hint", "difficulty", "platform", "app_name"),
+    "l2": (*_SCREEN, "instruction", "bbox", "bbox_pixels", "data_type", "grounding_type", "platform", "app_name"),
+    "l3": _TASK,
+    "l4": _TASK,
+}
+_SUBSET_FIELD = {"l1": "difficulty", "l2": "grounding_type"}
+
+# The other names that each platform's folder of tasks goes by. OSWorld is absent, since it has tasks for two.
+_PLATFORM_NAMES = {
+    "os_windows": ("windows", "windowsagentarena"),
+    "os_mac": ("mac", "macos", "macosarena"),
+    "os_linux": ("linux", "ubuntu"),
+    "os_ios": ("ios",),
+    "os_android": ("android", "androidworld"),
+    "os_web": ("web", "webarena"),
+}
+_MULTI_APP_FOLDERS = frozenset(("multi_app", "multi_apps"))
+_NO_TASK_FILES = (
+    "MMBench-GUI's authors have released no task files for L3 and L4. Pass a folder of OSWorld-style tasks as "
+    "data_dir. The macOS tasks are in github.com/OpenGVLab/ScaleCUA under evaluation/MacOSArena; the others come from "
+    "OSWorld, WindowsAgentArena, AndroidWorld and WebArena."
+)
+
+
+class MMBenchGUI(GuiBuilder):
+    """MMBench-GUI: content understanding (l1), element grounding (l2), task automation (l3) and collaboration (l4)."""
+
+    REPO_ID = "OpenGVLab/MMBench-GUI"
+    BUILDER_CONFIGS = configs_named(CONFIGS["mmbench_gui"])
+    COLUMNS: ClassVar = {config: _LEVEL_COLUMNS[config[:2]] for config in CONFIGS["mmbench_gui"]}
+
+    def read_splits(self) -> dict[str, Columns]:
+        level, _, subset = self.config.name.partition("_")
+        if level in _SUBSET_FIELD:
+            return {"test": self._read_screens(level, subset)}
+        if self.data_dir is None or self.annotation_file:
+            raise InputError(_NO_TASK_FILES)
+        return {"test": _read_task_level(LocalSource(self.data_dir), level, self.platform)}
+
+    def _read_screens(self, level: str, subset: str) -> Columns:
+        source, screenshots = self.open_source()
+        name = self.annotation_file or _find_annotations(source, f"{level.upper()}_annotations.json")
+        table = read_table(source.fetch(name))
+        if level == "l1":
+            table = _one_row_a_question(table)
+        columns = _read_questions(table) if level == "l1" else _read_targets(table)
+        columns |= _read_screen_labels(table)
+        sizes = read_image_sizes(table)
+        # The scale is settled on the whole file, so that every subset reads it alike.
+        boxes, in_pixels = read_boxes(table) if level == "l2" else (np.empty((len(table), 0)), False)
+
+        rows = [row for row, label in enumerate(columns[_SUBSET_FIELD[level]]) if subset in ("", label)]
+        if not rows:
+            raise InputError(f"{source.fetch(name)} has no rows whose {_SUBSET_FIELD[level]} is {subset}.")
+        table, sizes = table.take(rows), sizes[rows]
+        columns = {field: [column[row] for row in rows] for field, column in columns.items()}
+        if screenshots.wanted or np.isnan(sizes).any():
+            columns["image"], sizes = _find_screenshots(screenshots, columns["image_path"], sizes, table, name)
+        columns["image_size"] = known_rows(sizes, int)
+        return columns | (box_columns(table, boxes[rows], in_pixels, sizes) if level == "l2" else {})
+
+
+def _find_annotations(source: Source, file_name: str) -> str:
+    """The nearest file of that name: VLMEvalKit keeps it one folder down, in MMBench-GUI/."""
+    for depth in range(3):
+        found = [name for name in source.files(depth) if name.rpartition("/")[2].lower() == file_name.lower()]
+        if len(found) > 1:
+            raise InputError(f"{source} holds both {found[0]} and {found[1]}. Pass the folder of one as data_dir.")
+        if found:
+            return found[0]
+    raise InputError(
+        f"{file_name} is not in {source} or the two levels of folders below it. Pass its folder as data_dir."
+    )
+
+
+def _one_row_a_question(screens: Table) -> Table:
+    """L1 has one entry a screenshot, with its questions under `groups`."""
+    labels = {field: screens.get(field) for field in ("image_path", "image_size", "platform", "app_name")}
+    rows, origins = [], []
+    for screen, cell in enumerate(screens.require("groups")):
+        questions = to_structure(cell)
+        if not isinstance(questions, list) or not questions or not all(isinstance(each, dict) for each in questions):
+            raise InputError(f"{screens.where(screen)}: groups is {brief(cell)}. Give a list of questions.")
+        for number, question in enumerate(questions, start=1):
+            rows.append(question | {field: column[screen] for field, column in labels.items() if column is not None})
+            origins.append((screen, number))
+    table = Table.from_rows(rows, lambda row: f"{screens.where(origins[row][0])}, question {origins[row][1]}")
+    table.chosen["id"] = ()
+    return table
+
+
+def _read_questions(table: Table) -> Columns:
+    options, answers = [], []
+    for row, (cell, written) in enumerate(zip(table.require("options"), read_texts(table, "answer"), strict=True)):
+        try:
+            options.append(_read_options(cell))
+        except InputError as error:
+            raise InputError(f"{table.where(row)}: {error}") from None
+        answers.append(written.strip().upper())
+        letters = list(string.ascii_uppercase[: len(options[-1])])
+        if answers[-1] not in letters:
+            raise InputError(
+                f"{table.where(row)}: the answer {brief(written)} is none of the options {', '.join(letters)}. "
+                "Give its letter."
+            )
+    return {
+        # As the official run numbers them. The file's own `index` counts screenshots.
+        "index": list(range(len(table))),
+        "question": read_texts(table, "question"),
+        "options": options,
+        "answer": answers,
+        "explanation": read_texts(table, "explanation", optional=True),
+        "hint": read_texts(table, "hint", optional=True),
+        "difficulty": read_labels(table, "difficulty", ("easy", "medium", "hard")),
+    }
+
+
+def _read_options(cell: Any) -> list[str]:
+    """The texts in letter order. A gap would shift the later letters, so it is an error."""
+    options = to_structure(cell)
+    if isinstance(options, dict):
+        by_letter = {str(letter).strip().upper(): text for letter, text in options.items()}
+        letters = string.ascii_uppercase[: len(options)]
+        options = [by_letter[letter] for letter in letters] if sorted(by_letter) == list(letters) else None
+    texts = [read_text_cell(text, "option") for text in options] if isinstance(options, list) else []
+    # A file that has been through Arrow or pandas pads short questions with empty options.
+    while texts and texts[-1] is None:
+        texts.pop()
+    if None in texts or not 2 <= len(texts) <= len(string.ascii_uppercase):
+        raise InputError(f"{brief(cell)} are not options. Give two or more texts, lettered from A without a gap.")
+    return list(filter(None, texts))
+
+
+def _read_targets(table: Table) -> Columns:
+    return {
+        "index": read_indexes(table),
+        "instruction": read_texts(table, "instruction"),
+        "data_type": read_texts(table, "data_type", optional=True),
+        "grounding_type": read_labels(table, "grounding_type", ("basic", "advanced")),
+    }
+
+
+def _read_screen_labels(table: Table) -> Columns:
+    platforms = read_labels(table, "platform", list(_PLATFORM_NAMES))
+    paths = [
+        path if path.startswith(f"{platform}/") else f"{platform}/{path}"
+        for platform, path in zip(platforms, read_image_paths(table), strict=True)
+    ]
+    return {"image_path": paths, "platform": platforms, "app_name": read_texts(table, "app_name", optional=True)}
+
+
+def _find_screenshots(
+    screenshots: Screenshots, paths: list[str], annotated: np.ndarray, table: Table, annotations: str
+) -> tuple[list[Any], np.ndarray]:
+    """The files, and the sizes: as annotated, which is what the official scorer uses, or else as measured."""
+    found = screenshots.from_files(paths, table.where, annotations)
+    measured = np.array([screenshot.size or (np.nan, np.nan) for screenshot in found], dtype=float)
+    if (differing := np.flatnonzero((abs(measured - annotated) > 0).any(axis=1))).size:
+        row = int(differing[0])
+        warnings.warn(
+            f"{table.where(row)}: image_size is {annotated[row].astype(int).tolist()}, but {paths[row]} is "
+            f"{found[row].size}; {len(differing):,} row(s) differ so. Replies in pixels are scored against image_size.",
+            stacklevel=2,
+        )
+    return [screenshot.file for screenshot in found], np.where(np.isnan(annotated), measured, annotated)
+
+
+def _read_task_level(source: LocalSource, level: str, platform: str | None) -> Columns:
+    given = None if platform is None else _platform_named(str(platform))
+    if platform is not None and given is None:
+        raise InputError(f"The platform {brief(platform)} is not known. Choose from: {', '.join(_PLATFORM_NAMES)}.")
+    folder, names = list_tasks(source.root)
+    # Of the folders above the tasks, only the nearest that has a name of its own says anything about them.
+    above = folder.parts[-2:] if folder.name.lower() in {*_MULTI_APP_FOLDERS, "tasks"} else folder.parts[-1:]
+    folders = {name: [part.lower() for part in (*above, *name.split("/")[:-1])] for name in names}
+    # `related_apps` does not tell the level: 13 of the 63 macOS tasks would land in the wrong one.
+    names = [name for name in names if _MULTI_APP_FOLDERS.isdisjoint(folders[name]) == (level == "l3")]
+    tasks = read_tasks(folder, names)
+    if not tasks:
+        place = "outside" if level == "l3" else "in"
+        raise InputError(f"{folder} has no task files {place} a multi_app folder. {_NO_TASK_FILES}")
+    for index, task in enumerate(tasks):
+        told = next(filter(None, map(_platform_named, folders[task["id"]])), None)
+        if not (told or given):
+            raise InputError(
+                f"{folder / task['id']}: the path does not tell the platform. "
+                f"Pass platform='os_linux', or whichever it is of {', '.join(_PLATFORM_NAMES)}."
+            )
+        if told and given and told != given:
+            raise InputError(
+                f"{folder / task['id']}: the path says {told}, not {given}. "
+                "Leave the platform out, or pass one platform's folder as data_dir."
+            )
+        task.update(index=index, platform=told or given)
+    return {field: [task[field] for task in tasks] for field in _TASK}
+
+
+def _platform_named(name: str) -> str | None:
+    """Only whole names count, since `windows_calc` or `web_browser` may be an app on any platform."""
+    plain = re.sub(r"^(os|tasks|examples)_|_(tasks|examples)$|[\W_]", "", name.lower())
+    return next((platform for platform, names in _PLATFORM_NAMES.items() if plain in names), None)
