@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from gui_eval.files.annotations import (
+    blaming,
     box_columns,
     known_rows,
     read_boxes,
@@ -117,18 +118,14 @@ def _one_row_a_question(screens: Table) -> Table:
         for number, question in enumerate(questions, start=1):
             rows.append(question | {field: column[screen] for field, column in labels.items() if column is not None})
             origins.append((screen, number))
-    table = Table.from_rows(rows, lambda row: f"{screens.where(origins[row][0])}, question {origins[row][1]}")
-    table.chosen["id"] = ()
-    return table
+    return Table.from_rows(rows, lambda row: f"{screens.where(origins[row][0])}, question {origins[row][1]}")
 
 
 def _read_questions(table: Table) -> Columns:
     options, answers = [], []
     for row, (cell, written) in enumerate(zip(table.require("options"), read_texts(table, "answer"), strict=True)):
-        try:
+        with blaming(table.where, row):
             options.append(_read_options(cell))
-        except InputError as error:
-            raise InputError(f"{table.where(row)}: {error}") from None
         answers.append(written.strip().upper())
         letters = list(string.ascii_uppercase[: len(options[-1])])
         if answers[-1] not in letters:

@@ -1,7 +1,8 @@
 """The columns of a benchmark's annotation file, checked. Every fault names the file and the row."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,15 @@ _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,18}")
 _HALF_SURROGATE = re.compile("[\ud800-\udfff]")
 # Above 1, since a 0-1 box may poke out of the image; and no real target fits in the first two pixels.
 _LARGEST_RELATIVE = 2
+
+
+@contextmanager
+def blaming(where: Callable[[int], str], row: int) -> Iterator[None]:
+    """Puts a row's place before any InputError of the block."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where(row)}: {error}") from None
 
 
 def read_indexes(table: Table) -> list[int]:
@@ -128,7 +138,7 @@ def known_rows(matrix: np.ndarray, kind: type = float) -> list[Any]:
     return [None if unknown else row for row, unknown in zip(rows, np.isnan(matrix[:, 0]).tolist(), strict=True)]
 
 
-def _refuse(faulty: np.ndarray, boxes: np.ndarray, table: Table, fault: str) -> None:
+def _refuse(faulty: np.ndarray | np.bool_, boxes: np.ndarray, table: Table, fault: str) -> None:
     if faulty.any():
         row = int(faulty.argmax())
         raise InputError(f"{table.where(row)}: the box {brief(boxes[row])} {fault}")

@@ -4,11 +4,12 @@ Choosing once for the whole file means that a missing screenshot is never replac
 """
 
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..scoring.errors import InputError
 from .images import USUAL_ROOTS, ImageFile, ImageFolder
+from .subsets import EVERYTHING, Subset
 from .trees import Archive, Tree
 
 # How many screenshots are looked for by name, to learn of roots that are not among the usual ones.
@@ -31,17 +32,20 @@ class Root(NamedTuple):
         return self.tree.has(self.file(path).name)
 
 
-def settle_root(images: ImageFolder, paths: Sequence[str], beside: str, is_ours: Callable[[str], bool]) -> Root | None:
+def settle_root(images: ImageFolder, paths: Sequence[str], beside: str, subset: Subset) -> Root | None:
     """The root that holds all the paths, else the one that holds most; None if there is no trace of them.
 
-    `beside` is the annotation file's folder, and `is_ours` rejects folders and zips named after another subset.
+    `beside` is the annotation file's folder.
     """
     usual = usual_roots(images, beside)
-    for root in usual:
-        if all(map(root.has, paths)):
-            return root
-    others = [root for root in dict.fromkeys(_probed_roots(images, paths)) if is_ours(_label(images, root))]
-    counts = {root: sum(map(root.has, paths)) for root in (*usual, *others)}
+    complete = next((root for root in usual if all(map(root.has, paths))), None)
+    if complete and subset == EVERYTHING:
+        return complete
+    # Against a complete `images/`, only a root such as `train_images/` has as good a claim.
+    is_rival = subset.claims if complete else subset.admits
+    rivals = [root for root in _probed_roots(images, paths) if is_rival(_label(images, root))]
+    candidates = dict.fromkeys([complete, *rivals] if complete else [*usual, *rivals])
+    counts = {root: sum(map(root.has, paths)) for root in candidates}
     most = max(counts.values())
     best = [root for root, count in counts.items() if count == most]
     if most == len(paths):

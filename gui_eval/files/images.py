@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from ..scoring.errors import InputError, brief
 from ..scoring.limits import MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS
@@ -72,7 +72,7 @@ def _opened(file: IO[bytes], origin: str) -> Iterator[Image.Image]:
         raise
     except Image.DecompressionBombError:
         raise InputError(too_large) from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise InputError(f"{origin} is none of {', '.join(_FORMATS)}. Replace it with the screenshot.") from None
     except _PILLOW_FAULTS as error:
         raise InputError(f"{origin} is broken ({error}). Replace it with the screenshot.") from None
@@ -143,11 +143,11 @@ class ImageFolder:
         return None
 
     def _anywhere(self, name: str) -> ImageFile | None:
-        first, *others = self.ending_in(name) or [None]
-        for other in others:
-            if first and other and first.read() != other.read():
-                raise InputError(f"{brief(name)} may be {first} or {other}. Give the path with its folder.")
-        return first
+        files = self.ending_in(name)
+        for other in files[1:]:
+            if other.read() != files[0].read():
+                raise InputError(f"{brief(name)} may be {files[0]} or {other}. Give the path with its folder.")
+        return files[0] if files else None
 
     @cached_property
     def _archives(self) -> list[Archive]:

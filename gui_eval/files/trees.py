@@ -53,16 +53,15 @@ class Folder:
         return sorted(self._walk(str(self.path), "", depth, ()))
 
     def has(self, name: str) -> bool:
-        return os.path.isfile(self.where(name)) and not self.leaves(name)
-
-    def leaves(self, name: str) -> bool:
-        """Whether a link takes this name out of the folder."""
+        """Whether there is such a file, and no link takes it out of the folder."""
         path = self.where(name)
+        if not os.path.isfile(path):
+            return False
         folder, file = os.path.split(path)
         if folder not in self._real_folders:
             self._real_folders[folder] = os.path.realpath(folder)
         real = os.path.realpath(path) if os.path.islink(path) else os.path.join(self._real_folders[folder], file)
-        return not real.startswith(self._bounds)
+        return real.startswith(self._bounds)
 
     def where(self, name: str) -> str:
         return os.path.join(self.path, name)

@@ -2,15 +2,17 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import datasets
 import huggingface_hub
 from huggingface_hub import errors
-from tqdm.contrib.concurrent import thread_map
 
+from ..files.subsets import Subset
 from ..files.trees import Folder, is_hidden, relative_name
 from ..scoring.errors import InputError, brief
 
@@ -36,7 +38,7 @@ class LocalSource:
     def fetch(self, name: str) -> Path:
         return self.root / name
 
-    def fetch_images(self, paths: Sequence[str], is_ours: Callable[[str], bool]) -> None:
+    def fetch_images(self, paths: Sequence[str], subset: Subset) -> None:
         """They are here or nowhere."""
 
 
@@ -84,18 +86,19 @@ class HubSource:
         self._root = Path(path).parents[name.count("/")]
         return Path(path)
 
-    def fetch_images(self, paths: Sequence[str], is_ours: Callable[[str], bool]) -> None:
+    def fetch_images(self, paths: Sequence[str], subset: Subset) -> None:
         """Fetches the screenshots one by one if the repository holds them so, and otherwise its zips."""
         wanted = set(paths)
-        loose = {name: tail for name in self._names for tail in _tails(name) & wanted if is_ours(name[: -len(tail)])}
-        zips = [name for name in self._names if name.lower().endswith(".zip") and is_ours(name)]
+        loose = {
+            name: tail for name in self._names for tail in _tails(name) & wanted if subset.admits(name[: -len(tail)])
+        }
+        zips = [name for name in self._names if name.lower().endswith(".zip") and subset.admits(name)]
         if zips and set(loose.values()) != wanted:
             for name in zips:
                 self.fetch(name)
         elif not self._offline:
-            thread_map(
-                self.fetch, loose, max_workers=_WORKERS, desc="Screenshots", tqdm_class=huggingface_hub.utils.tqdm
-            )
+            with ThreadPoolExecutor(_WORKERS) as pool:
+                list(datasets.utils.tqdm(pool.map(self.fetch, loose), total=len(loose), desc="Screenshots"))
 
     def _list(self) -> list[str]:
         reason = "offline mode is on"

@@ -4,20 +4,19 @@ import hashlib
 import io
 import os
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ..files.annotations import blaming
 from ..files.image_roots import settle_root, usual_roots
 from ..files.images import ImageFile, ImageFolder, header_size
+from ..files.subsets import EVERYTHING, Subset
 from ..files.trees import SEARCH_DEPTH, Archive, Folder
 from ..files.writing import whole_file
 from ..scoring.errors import InputError, brief
 from ..scoring.limits import MAX_UNPACKED_BYTES
 from .download import Source
-
-Where = Callable[[int], str]
 
 
 class Screenshot(NamedTuple):
@@ -35,15 +34,15 @@ class Screenshots:
         self._cache = Path(os.path.abspath(cache))
 
     def from_files(
-        self, paths: Sequence[str], where: Where, annotations: str, is_ours: Callable[[str], bool] = lambda name: True
+        self, paths: Sequence[str], where: Callable[[int], str], annotations: str, subset: Subset = EVERYTHING
     ) -> list[Screenshot]:
-        """One for each path. `is_ours` rejects folders and zips that are named after another subset."""
+        """One for each path."""
         first_rows = {path: row for row, path in reversed(list(enumerate(paths)))}
         distinct = list(dict.fromkeys(paths))
         if self.wanted:
-            self._source.fetch_images(distinct, is_ours)
+            self._source.fetch_images(distinct, subset)
         images, beside = ImageFolder(self._source.root), posixpath.dirname(annotations)
-        root = settle_root(images, distinct, beside, is_ours)
+        root = settle_root(images, distinct, beside, subset)
         files = {path: root.file(path) for path in distinct if root and root.has(path)}
         if self.wanted and (missing := [path for path in distinct if path not in files]):
             searched = f"{len(missing):,} of {len(distinct):,} are not in {root}, which holds the others"
@@ -56,7 +55,7 @@ class Screenshots:
             _require_unpacked_size(root.tree, [file.name for file in files.values()])
         found = {}
         for path, file in files.items():
-            with _blaming(where, first_rows[path]):
+            with blaming(where, first_rows[path]):
                 size = file.size()
                 found[path] = Screenshot(self._on_disk(file) if self.wanted else None, size)
         return [found.get(path, Screenshot(None, None)) for path in paths]
@@ -78,14 +77,6 @@ class Screenshots:
             with whole_file(path) as draft:
                 draft.write_bytes(read())
         return str(path)
-
-
-@contextmanager
-def _blaming(where: Where, row: int) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{where(row)}: {error}") from None
 
 
 def _require_unpacked_size(archive: Archive, names: list[str]) -> None:
