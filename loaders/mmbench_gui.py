@@ -165,7 +165,7 @@ def _read_targets(table: Table) -> Columns:
     return {
         "index": read_indexes(table),
         "instruction": read_texts(table, "instruction"),
-        "data_type": read_texts(table, "data_type", optional=True),
+        "data_type": [text and text.strip().lower() for text in read_texts(table, "data_type", optional=True)],
         "grounding_type": read_labels(table, "grounding_type", ("basic", "advanced")),
     }
 
@@ -176,7 +176,8 @@ def _read_screen_labels(table: Table) -> Columns:
         path if path.startswith(f"{platform}/") else f"{platform}/{path}"
         for platform, path in zip(platforms, read_image_paths(table), strict=True)
     ]
-    return {"image_path": paths, "platform": platforms, "app_name": read_texts(table, "app_name", optional=True)}
+    apps = [text and text.strip() for text in read_texts(table, "app_name", optional=True)]
+    return {"image_path": paths, "platform": platforms, "app_name": apps}
 
 
 def _find_screenshots(

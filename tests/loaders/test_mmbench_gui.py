@@ -133,6 +133,12 @@ def test_minus_one_is_the_edge_and_a_box_may_poke_out(tmp_path):
     assert rows[0]["bbox"] == [0, 0.5, 1.01, 0.75]
 
 
+def test_labels_are_tidied_but_the_prompts_text_is_not(tmp_path):
+    typed = {"data_type": " Icon ", "platform": "OS_Mac", "app_name": "notes ", "instruction": "Save "}
+    row = load(with_l2(tmp_path, [l2_rows()[0] | typed]))[0]
+    assert [row[field] for field in typed] == ["icon", "os_mac", "notes", "Save "]
+
+
 def test_absent_sizes_are_measured(tmp_path):
     rows = load(with_l2(tmp_path, [row | {"image_size": None} for row in l2_rows()]), images=False)
     assert rows["bbox_pixels"][:] == PIXEL_BOXES
