@@ -26,6 +26,9 @@ class Convention:
             return self.scale
         return resized_sizes(sizes, self.resize) if self.resize else sizes
 
+    def describe_scale(self) -> str:
+        return f"scale {self.scale}" if self.scale != "pixel" else "resized pixels" if self.resize else "pixels"
+
     def needs_sizes(self, other: "Convention") -> bool:
         """Whether the images' sizes are needed to get from this convention to the other."""
         return self.resize is not None or (self.scale == "pixel") != (other.scale == "pixel")

@@ -2,6 +2,15 @@
 
 import re
 
+# Could hold the gold of any metric.
+GENERIC_GOLD = ("answer", "reference", "references", "ground_truth", "gold", "target")
+
+# Marks a row that stands for a crashed episode.
+CRASHED = "__crashed__"
+
+# The id column that the keys of a dict become.
+BY_KEY = "key"
+
 # Names are tried in order. Raw text comes before what another tool parsed out of it.
 USUAL_NAMES: dict[str, tuple[str, ...]] = {
     "id": ("index", "id", "question_id", "sample_id", "uid", "task_id", "task_template"),
@@ -10,18 +19,9 @@ USUAL_NAMES: dict[str, tuple[str, ...]] = {
         *("reply", "model_output", "completion", "generated_text", "resps", "filtered_resps", "output"),
         *("model_answer", "pred", "predict"),
     ),
-    "bbox": ("bbox", "gt_bbox", "gold_bbox", "target_bbox", "box", "reference", "references", "ground_truth"),
-    "answer": (
-        "answer",
-        "gt_answer",
-        "gold_answer",
-        "correct_answer",
-        "gold",
-        "reference",
-        "references",
-        "ground_truth",
-    ),
-    "description": ("description", "reference", "references", "ground_truth", "answer"),
+    "bbox": ("bbox", "gt_bbox", "gold_bbox", "target_bbox", "box", *GENERIC_GOLD),
+    "answer": ("gt_answer", "gold_answer", "correct_answer", *GENERIC_GOLD),
+    "description": ("description", *GENERIC_GOLD),
     "options": ("options", "choices"),
     "question": ("instruction", "question", "prompt_to_evaluate"),
     "image_size": ("image_size", "img_size"),
@@ -41,7 +41,7 @@ SPLIT_NAMES: dict[str, tuple[tuple[str, ...], ...]] = {
 }
 
 KNOWN_NAMES = frozenset(name for names in USUAL_NAMES.values() for name in names) | {
-    *("platform", "grounding_type", "difficulty", "actions", "final_state", "gold_state", "doc_id", "target"),
+    *("platform", "grounding_type", "difficulty", "actions", "final_state", "gold_state", "doc_id"),
 }
 
 

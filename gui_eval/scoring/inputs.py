@@ -10,7 +10,7 @@ import numpy as np
 
 from .cells import is_absent, to_numbers, to_plain
 from .errors import InputError, brief
-from .fields import KNOWN_NAMES, USUAL_NAMES, plain_name
+from .fields import BY_KEY, CRASHED, KNOWN_NAMES, USUAL_NAMES, plain_name
 from .table import Column, Table, numbered
 
 IMAGE_COLUMNS = ("image", "images")
@@ -50,7 +50,7 @@ def as_table(values: Any, origin: str, field: str | None) -> Table:
         return _from_frame(values, origin)
     if isinstance(values, Mapping):
         if not _is_columns(values):
-            return as_table(list(values.values()), origin, field).with_field("id", list(values))
+            return as_table(list(values.values()), origin, field).with_field("id", list(values), BY_KEY)
         columns = {name: as_column(column, f"{origin}[{name!r}]") for name, column in values.items()}
         if len({len(column) for column in columns.values()}) > 1:
             raise InputError(f"The columns of {origin} differ in length. If it is a single row, put it in a list.")
@@ -108,7 +108,7 @@ def _from_rows_or_none(column: Column, types: set[type], origin: str) -> Table:
     for row, value in enumerate(column):
         if not isinstance(value, Mapping) and not is_absent(to_plain(value)):
             raise InputError(f"{place(row)}: {brief(value)} is not an episode. Give a dict with steps and success.")
-    return Table.from_rows([row if isinstance(row, Mapping) else {"missing": True} for row in column], place)
+    return Table.from_rows([row if isinstance(row, Mapping) else {CRASHED: True} for row in column], place)
 
 
 def _from_frame(frame: Any, origin: str) -> Table:

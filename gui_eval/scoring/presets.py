@@ -38,8 +38,8 @@ PRESETS = (
         r"andesvl",
         box_style=_CORNERS,
         unverified="the scale",
-        warning="AndesVL's authors' code disagrees with itself: it divides by 1000 for ScreenSpot and in prompts, but by "
-        "100 in its AndesUI scorers. This preset uses 1000; prediction_scale=100 gives the other reading.",
+        warning="AndesVL's authors' code disagrees with itself: it divides by 1000 for ScreenSpot and in prompts, "
+        "but by 100 in its AndesUI scorers. This preset uses 1000; prediction_scale=100 gives the other reading.",
     ),
     Preset("claude-4", "pixel", r"claude-(?:(?:sonnet|opus|haiku)-)?4(?![-.][7-9](?!\d))(?!\d)", resize=TileResize()),
     Preset(

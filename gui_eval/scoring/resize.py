@@ -25,8 +25,8 @@ class SmartResize:
     def __call__(self, width: float, height: float) -> tuple[int, int]:
         if max(width, height) > _MAX_ASPECT_RATIO * min(width, height):
             raise InputError(
-                f"image size {width:g} x {height:g} has an aspect ratio above {_MAX_ASPECT_RATIO}, "
-                "which this model's resize refuses. Check the size."
+                f"this model's resize refuses an aspect ratio above {_MAX_ASPECT_RATIO}, "
+                f"such as {width:g} x {height:g}. Check the image size."
             )
         sides, area = (width, height), width * height
         steps = [max(1, round(side / self.factor)) for side in sides]

@@ -24,8 +24,7 @@ class Table:
     ) -> None:
         self.names = list(names)
         self.place = place
-        # The columns that stand for each field: filled in as fields are found, or beforehand to override the search.
-        self.chosen: dict[str, tuple[str, ...]] = {}
+        self._chosen: dict[str, tuple[str, ...]] = {}
         self._read = read
         self._length = length
         self._columns: dict[str, Column] = {}
@@ -41,6 +40,17 @@ class Table:
         names = first + sorted(set[str]().union(*rows).difference(first), key=str)
         return cls(names, lambda name: [row.get(name) for row in rows], len(rows), place)
 
+    @classmethod
+    def stack(cls, tables: Sequence[Table]) -> Table:
+        places = [(table, row) for table in tables for row in range(len(table))]
+
+        def read(name: str) -> Column:
+            parts = (table.column(name) if name in table.names else [None] * len(table) for table in tables)
+            return [cell for part in parts for cell in part]
+
+        names = dict.fromkeys(name for table in tables for name in table.names)
+        return cls(names, read, len(places), lambda row: places[row][0].place(places[row][1]))
+
     def __len__(self) -> int:
         return self._length
 
@@ -55,9 +65,14 @@ class Table:
 
     def find(self, field: str) -> tuple[str, ...]:
         """The column that holds a field, or the columns that it is split over; empty if there is none."""
-        if field not in self.chosen:
-            self.chosen[field] = self._search(field)
-        return self.chosen[field]
+        if field not in self._chosen:
+            self._chosen[field] = self._search(field)
+        return self._chosen[field]
+
+    def choose(self, fields: Iterable[str], name: str) -> None:
+        """Overrides the search for these fields."""
+        self._chosen |= dict.fromkeys(fields, (name,))
+        vars(self).pop("keys", None)
 
     def get(self, field: str) -> Column | None:
         columns = [self.column(name) for name in self.find(field)]
@@ -96,20 +111,36 @@ class Table:
             return [column[row] if row >= 0 else None for row in rows]
 
         taken = Table(self.names, read, len(rows), lambda row: self.place(max(rows[row], 0)))
-        taken.chosen = dict(self.chosen)
+        taken._chosen = dict(self._chosen)
         return taken
 
-    def with_field(self, field: str, column: Column) -> Table:
-        """A copy in which `column` holds the field."""
-        names = dict.fromkeys([*self.names, field])
-        copy = Table(names, lambda name: column if name == field else self.column(name), len(self), self.place)
-        copy.chosen = self.chosen | {field: (field,)}
+    def with_field(self, field: str, column: Column, name: str | None = None) -> Table:
+        """A copy in which `column` holds the field, under the field's own name unless another is given."""
+        name = name or field
+        names = dict.fromkeys([*self.names, name])
+        copy = Table(names, lambda wanted: column if wanted == name else self.column(wanted), len(self), self.place)
+        copy._chosen = self._chosen | {field: (name,)}
         return copy
+
+    def standardised(self, fields: Iterable[str]) -> Table:
+        """A copy in which each of the fields is one column of its own name, so that unlike tables can be stacked."""
+        found = {field: column for field in fields if (column := self.get(field)) is not None}
+        # Other candidates for a field could win the search for it in the stack.
+        spare = {*USUAL_NAMES["id"]} - {"task_id"} | {*USUAL_NAMES["prediction"]}
+        taken = {name for field in found for name in self.find(field)} - {"target"}
+        rest = [name for name in self.names if name not in taken and plain_name(name) not in spare]
+        names = dict.fromkeys([*found, *rest])
+        return Table(names, lambda name: found[name] if name in found else self.column(name), len(self), self.place)
+
+    def _counts_rows(self, name: str) -> bool:
+        return to_keys(self.column(name)) == list(map(str, range(len(self))))
 
     def _search(self, field: str) -> tuple[str, ...]:
         found = [name for name in map(self._by_plain_name.get, USUAL_NAMES.get(field, (field,))) if name is not None]
         if field == "prediction" and len(found) > 1:
             found.sort(key=lambda name: not any(isinstance(unwrap_reply(cell), str) for cell in self.column(name)))
+        if field == "id" and len(found) > 1 and plain_name(found[1]) == "id" and self._counts_rows(found[0]):
+            del found[0]  # pandas adds such an `index` beside the real id.
         if found:
             return (found[0],)
         # ScreenSpot-style copies of MMBench-GUI keep basic and advanced under `group`, which elsewhere is a category.

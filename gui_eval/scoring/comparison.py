@@ -1,0 +1,123 @@
+"""Compares two runs on the same rows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .errors import InputError, brief
+from .inputs import as_table
+from .intervals import difference_interval, mcnemar_p_value
+from .labels import Labels
+from .metrics import detect_metric, find_metric
+from .pairing import index_by_id
+from .summary import samples, summarise
+from .table import Table, numbered
+from .verdicts import Verdicts
+
+
+def compare(a: Any, b: Any, references: Any = None, metric: str | None = None, **keywords: Any) -> dict[str, Any]:
+    """The paired difference between two runs, A minus B, with its 95% interval and an exact McNemar test.
+
+    Args:
+        a, b: Two results made with `return_samples=True`, which lets each run have its own `model`; or two sets of
+            predictions, which are then scored against `references` with the same `keywords`.
+        metric: For predictions, the metric's name, if the references' columns do not tell it.
+
+    Returns:
+        `difference`, `ci_low`, `ci_high`, `p_value`; the counts `only_a` and `only_b` of rows that only one run got
+        right, and those rows as `flipped`; `total`; and each run's figures as `a` and `b`.
+
+    >>> result = compare(["A", "B", "C"], ["A", "D", "D"], ["A", "B", "C"], metric="gui_exact_match")
+    >>> result["only_a"], result["only_b"], round(result["p_value"], 2)
+    (2, 0, 0.5)
+    """
+    if _is_result(a) or _is_result(b):
+        if references is not None or metric or keywords:
+            raise InputError("Results are already scored, so compare() takes no references or settings with them.")
+    else:
+        a, b = (_score(run, references, metric, keywords) for run in (a, b))
+    if not all(_is_result(run) and "samples" in run for run in (a, b)):
+        raise InputError("compare() needs each result's samples. Score both runs with return_samples=True.")
+    name, other_name = (run["signature"].partition("|")[0] for run in (a, b))
+    if name != other_name:
+        raise InputError(f"Run A was scored with {name} and run B with {other_name}. Compare runs of one metric.")
+
+    rows_a, rows_b = a["samples"], _in_order_of(a["samples"], b["samples"])
+    _require_same_gold(rows_a, rows_b)
+    differences = _scores(a, rows_a) - _scores(b, rows_b)
+    screenshots = [row.get("image_path") for row in rows_a]
+    low, high = difference_interval(differences, Labels.of(screenshots).as_clusters() if any(screenshots) else None)
+    flipped = [
+        {"id": row_a.get("id", position), "right": "a" if row_a["correct"] else "b", "a": row_a, "b": row_b}
+        for position, (row_a, row_b) in enumerate(zip(rows_a, rows_b, strict=True))
+        if row_a["correct"] != row_b["correct"]
+    ]
+    only_a = sum(flip["right"] == "a" for flip in flipped)
+    return {
+        "metric": name,
+        "difference": 100 * float(differences.mean()),
+        "ci_low": low,
+        "ci_high": high,
+        "p_value": mcnemar_p_value(only_a, len(flipped) - only_a),
+        "only_a": only_a,
+        "only_b": len(flipped) - only_a,
+        "total": len(rows_a),
+        "a": {key: value for key, value in a.items() if key != "samples"},
+        "b": {key: value for key, value in b.items() if key != "samples"},
+        "flipped": flipped,
+        "warnings": [f"{side}: {warning}" for side, run in (("A", a), ("B", b)) for warning in run["warnings"]],
+    }
+
+
+def compare_verdicts(a: Verdicts, b: Verdicts) -> dict[str, Any]:
+    """With `only_predicted`, the runs must have kept the same rows."""
+    return compare(summarise(a) | {"samples": samples(a)}, summarise(b) | {"samples": samples(b)})
+
+
+def _is_result(run: Any) -> bool:
+    return isinstance(run, Mapping) and "signature" in run and "total" in run
+
+
+def _score(predictions: Any, references: Any, metric: str | None, keywords: dict[str, Any]) -> dict[str, Any]:
+    if metric is None:
+        answers = as_table(predictions, "predictions", "prediction")
+        if answers.names == ["prediction"] and any(isinstance(row, Mapping) for row in answers.column("prediction")):
+            answers = Table.from_rows([row for row in predictions if isinstance(row, Mapping)], answers.place)
+        metric = detect_metric(
+            answers, answers if references is None else as_table(references, "references", "reference")
+        ).name
+    return summarise(find_metric(metric).judge(predictions, references, **keywords | {"return_samples": True}))
+
+
+def _in_order_of(rows_a: list[dict[str, Any]], rows_b: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    a, b = Table.from_rows(rows_a, numbered("run A")), Table.from_rows(rows_b, numbered("run B"))
+    if a.keys and b.keys and a.keys != b.keys:
+        in_a, in_b = index_by_id(a), index_by_id(b)
+        if lone := sorted(in_a.keys() ^ in_b.keys()):
+            raise InputError(
+                f"The runs cover different rows: {len(lone):,} ids, such as {brief(lone[:3])}, are in only one. "
+                "Score both against the same references, so that absent rows count as missing."
+            )
+        return [rows_b[in_b[key]] for key in in_a]
+    if len(a) != len(b):
+        raise InputError(f"Run A has {len(a):,} rows and run B has {len(b):,}. Score both against the same references.")
+    return rows_b
+
+
+def _require_same_gold(rows_a: list[dict[str, Any]], rows_b: list[dict[str, Any]]) -> None:
+    for position, (a, b) in enumerate(zip(rows_a, rows_b, strict=True)):
+        comparable = "bbox" in a and a["point_scale"] == b["point_scale"]
+        slack = 1.0 if a.get("point_scale") == "pixel" else 0.001 * a.get("point_scale", 1)
+        moved = comparable and any(abs(one - other) > slack for one, other in zip(a["bbox"], b["bbox"], strict=True))
+        if moved or a.get("reference") != b.get("reference"):
+            gold_a, gold_b = (brief(row.get("bbox", row.get("reference"))) for row in (a, b))
+            raise InputError(
+                f"Row {a.get('id', position)} has the gold {gold_a} in run A but {gold_b} in run B. "
+                "Score both against the same references."
+            )
+
+
+def _scores(result: Mapping[str, Any], rows: list[dict[str, Any]]) -> np.ndarray:
+    partial = "|partial_credit:true" in result["signature"]
+    return np.array([row["reward"] if partial and not row["correct"] else row["correct"] for row in rows], dtype=float)

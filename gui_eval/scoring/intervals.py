@@ -1,0 +1,53 @@
+"""95% intervals and an exact paired test. All are closed forms, so nothing is random."""
+
+import math
+
+import numpy as np
+
+_Z = 1.959963984540054
+
+
+def score_interval(scores: np.ndarray, clusters: np.ndarray | None = None) -> tuple[float, float]:
+    """Wilson's interval for the mean of scores in 0-1, in percent.
+
+    Rows of one cluster (a screenshot) tend to fail together, so they count as fewer independent rows; never as more.
+    """
+    mean = (int(np.count_nonzero(scores)) if scores.dtype == bool else math.fsum(scores)) / len(scores)
+    effective = float(len(scores))
+    if clusters is not None:
+        variance, cluster_count = _variance_of_mean(scores, clusters)
+        # With all rows alike the data cannot show how they cluster, so only the clusters count.
+        informative = cluster_count > 1 and 0 < mean < 1
+        effective = min(effective, mean * (1 - mean) / max(variance, 1e-300) if informative else cluster_count)
+    spread = _Z**2 / effective
+    centre = (mean + spread / 2) / (1 + spread)
+    half = math.sqrt(spread * mean * (1 - mean) + spread**2 / 4) / (1 + spread)
+    return 100 * max(0.0, min(mean, centre - half)), 100 * min(1.0, max(mean, centre + half))
+
+
+def difference_interval(differences: np.ndarray, clusters: np.ndarray | None = None) -> tuple[float, float]:
+    """A normal interval for the mean of paired differences, in points.
+
+    Half a flip is added each way, after Agresti and Min, so that runs which happen to agree still get a width.
+    """
+    mean = float(differences.mean())
+    variance = float(differences.var()) / len(differences)
+    if clusters is not None:
+        variance = max(variance, _variance_of_mean(differences, clusters)[0])
+    half = _Z * math.sqrt(variance + 1 / len(differences) ** 2)
+    return 100 * max(-1.0, mean - half), 100 * min(1.0, mean + half)
+
+
+def mcnemar_p_value(only_a: int, only_b: int) -> float:
+    """The two-sided exact test that a row is as likely to flip one way as the other."""
+    flips = only_a + only_b
+    log_all = math.lgamma(flips + 1) - flips * math.log(2)
+    tail = (math.exp(log_all - math.lgamma(k + 1) - math.lgamma(flips - k + 1)) for k in range(min(only_a, only_b) + 1))
+    return 1.0 if abs(only_a - only_b) <= 1 else min(1.0, 2 * math.fsum(tail))
+
+
+def _variance_of_mean(scores: np.ndarray, clusters: np.ndarray) -> tuple[float, int]:
+    residuals = np.bincount(clusters, weights=scores - scores.mean())
+    cluster_count = int(np.count_nonzero(np.bincount(clusters)))
+    correction = cluster_count / max(cluster_count - 1, 1)
+    return correction * float(np.square(residuals).sum()) / len(scores) ** 2, cluster_count

@@ -1,0 +1,87 @@
+"""gui_referring: does the reply describe the widget?"""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from .cells import to_text
+from .errors import InputError, brief
+from .pairing import pair
+from .reasoning import final_answer
+from .summary import scorer
+from .text import character_f1, longest_common_substring, without_punctuation
+from .verdicts import Rows, Verdicts, percent
+
+_MEAN_OF = {
+    "containment": "containment_accuracy",
+    "exact_match": "exact_match",
+    "char_f1": "char_f1",
+    "lcs_ratio": "mean_lcs_ratio",
+}
+
+
+@dataclass
+class ReferringVerdicts(Verdicts):
+    metric = "gui_referring"
+
+    answers: list[str]
+    descriptions: list[str]
+    measures: dict[str, np.ndarray]
+
+    def figures(self, rows: Rows) -> dict[str, Any]:
+        return super().figures(rows) | {key: percent(self.measures[name][rows]) for name, key in _MEAN_OF.items()}
+
+    def run_figures(self) -> dict[str, Any]:
+        rows_with = Counter(chain.from_iterable(map(set, self.descriptions)))
+        # A reply of white space is stripped to nothing.
+        best = max(rows for character, rows in rows_with.items() if not character.isspace())
+        return {"constant_baseline": 100 * best / len(self)}
+
+    def details(self) -> dict[str, list[Any]]:
+        texts: dict[str, list[Any]] = {
+            "answer": [text or None for text in self.answers],
+            "reference": self.descriptions,
+        }
+        return texts | {name: values.tolist() for name, values in self.measures.items()}
+
+
+def judge_referring(predictions: Any, references: Any, **shared: Any) -> ReferringVerdicts:
+    """Score descriptions of widgets. `accuracy` is the dataset card's lenient rule: one shared character passes.
+
+    Args:
+        predictions: Raw replies, or a dict of them by id.
+        references: Descriptions, or rows with `description`.
+
+    >>> result = score_referring(["返回按钮"], ["搜索按钮"])
+    >>> result["accuracy"], result["containment_accuracy"], result["char_f1"]
+    (100.0, 0.0, 50.0)
+    """
+    batch = pair(predictions, references, "description", shared)
+    given = batch.gold.require("description")
+    descriptions = [to_text(description).strip() for description in given]
+    if not all(descriptions):
+        row = descriptions.index("")
+        raise InputError(f"{batch.gold.where(row)}: {brief(given[row])} is not a description. Give one text.")
+    answers = [final_answer(to_text(reply)) for reply in batch.replies()]
+    containment, exact, f1, lcs_ratio = map(np.array, zip(*map(_measure, answers, descriptions), strict=True))
+    measures = dict(zip(_MEAN_OF, (containment, exact, f1, lcs_ratio), strict=True))
+    unread = np.array([not answer for answer in answers])
+    return ReferringVerdicts(batch, lcs_ratio > 0, unread, {}, answers, descriptions, measures)
+
+
+score_referring = scorer(judge_referring)
+
+
+def _measure(answer: str, description: str) -> tuple[bool, bool, float, float]:
+    common = longest_common_substring(answer, description)
+    # The authors' script passes an empty reply, which every description contains.
+    contained = 0 < common == min(len(answer), len(description))
+    plain_answer, plain_description = without_punctuation(answer), without_punctuation(description)
+    if not plain_description:
+        # A widget named "…" or "?" would otherwise equal every other punctuation mark, and the empty reply.
+        plain_answer, plain_description = answer, description
+    f1 = character_f1(plain_answer, plain_description)
+    return contained, plain_answer == plain_description, f1, common / len(description)

@@ -1,0 +1,82 @@
+"""The table of per-sample verdicts, from which every figure, breakdown, interval and picture is made."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from .pairing import Batch
+
+# Row numbers, or slice(None) for the whole run.
+Rows = np.ndarray | slice
+ALL = slice(None)
+
+
+@dataclass
+class Verdicts:
+    """What every metric records of a run. Each metric adds its own columns and figures."""
+
+    metric: ClassVar[str]
+    headline: ClassVar[str] = "accuracy"
+    wrong_status: ClassVar[str] = "wrong"
+
+    batch: Batch
+    correct: np.ndarray
+    # Rows with no answer to judge, whether the reply is unreadable or missing.
+    unread: np.ndarray
+    # Every setting that changes the number, as resolved.
+    settings: dict[str, Any]
+
+    def __len__(self) -> int:
+        return len(self.correct)
+
+    @property
+    def scores(self) -> np.ndarray:
+        """Each row's share of the headline, in 0-1."""
+        return self.correct
+
+    @cached_property
+    def unparsed(self) -> np.ndarray:
+        return self.unread & ~self.batch.missing
+
+    @cached_property
+    def clusters(self) -> np.ndarray | None:
+        screenshots = self.batch.labels("image_path")
+        return screenshots.as_clusters() if screenshots else None
+
+    def figures(self, rows: Rows) -> dict[str, Any]:
+        """The figures of the whole run, or of one group of a breakdown."""
+        return {
+            self.headline: percent(self.scores[rows]),
+            "correct": count(self.correct[rows]),
+            "total": len(self.correct[rows]),
+            "unparsed": count(self.unparsed[rows]),
+            "missing": count(self.batch.missing[rows]),
+        }
+
+    def run_figures(self) -> dict[str, Any]:
+        """Figures that only the whole run has."""
+        return {}
+
+    def reasons(self) -> dict[str, np.ndarray]:
+        """Why rows are not correct. A row gets the first status that applies to it."""
+        return {"missing": self.batch.missing, "unparsed": self.unparsed}
+
+    def statuses(self) -> list[str]:
+        reasons = {"correct": self.correct} | self.reasons()
+        return np.select(list(reasons.values()), list(reasons), self.wrong_status).tolist()
+
+    def details(self) -> dict[str, list[Any]]:
+        """What was parsed, and the metric's other per-sample values, as columns of JSON types."""
+        return {}
+
+
+def count(flags: np.ndarray) -> int:
+    return int(np.count_nonzero(flags))
+
+
+def percent(values: np.ndarray) -> float:
+    """The mean, from 0 to 100. The sum is exact, so shards and shuffles agree to the last digit."""
+    return 100 * (count(values) if values.dtype == bool else math.fsum(values.tolist())) / len(values)
