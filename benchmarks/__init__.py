@@ -1,0 +1,1 @@
+"""Speed and memory, measured as ratios to a baseline within one run. `make bench` runs them all."""

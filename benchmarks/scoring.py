@@ -1,0 +1,130 @@
+"""Each metric's compute() against the barest loop that could stand in for it."""
+
+import difflib
+import json
+import random
+import re
+from pathlib import Path
+from typing import Any
+
+import evaluate
+import numpy as np
+
+import gui_eval
+
+from .timing import Ratio, race
+
+_PAIR = re.compile(r"(-?\d+(?:\.\d+)?)\s*,\s*(-?\d+(?:\.\d+)?)")
+_LETTER = re.compile(r"\b([A-J])\b")
+_WORDS = [
+    "搜索",
+    "返回",
+    "设置",
+    "按钮",
+    "图标",
+    "输入框",
+    "购物车",
+    "消息",
+    "首页",
+    "分享",
+    "的",
+    "顶部",
+    "Wi-Fi",
+    " tab",
+]
+
+
+def measure(real_data: Path) -> list[Ratio]:
+    gui_eval.register()
+    return [*_replies(real_data), _points(), _choices(real_data), _referring(), _episodes()]
+
+
+def read_lines(path: Path) -> list[dict[str, Any]]:
+    with path.open(encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
+
+
+def _replies(real_data: Path) -> list[Ratio]:
+    folder = real_data / "mmbench_gui"
+    rows = sorted(read_lines(folder / "l2_mai_ui_8b.jsonl"), key=lambda row: row["id"])
+    replies = [row["raw_response"] for row in rows]
+    dataset = gui_eval.load_dataset("mmbench_gui", "l2", split="test", data_dir=str(folder), images=False)
+    boxes = dataset["bbox"][:]
+    metric = evaluate.load("gui_grounding")
+
+    def bare() -> int:
+        hits = 0
+        for reply, box in zip(replies, boxes, strict=True):
+            if found := _PAIR.search(reply):
+                hits += box[0] <= float(found[1]) / 1000 <= box[2] and box[1] <= float(found[2]) / 1000 <= box[3]
+        return hits
+
+    def against(name: str, references: Any) -> Ratio:
+        def compute() -> object:
+            return metric.compute(predictions=replies, references=references, model="mai-ui")
+
+        return race(f"grounding, 3,594 replies, {name}", compute, "one search and inside test a row", bare, 2)
+
+    return [against("Dataset", dataset), against("list of rows", rows)]
+
+
+def _points() -> Ratio:
+    generator = np.random.default_rng(0)
+    corners = generator.uniform(0, 1800, (1_000_000, 2))
+    boxes = np.hstack([corners, corners + 100])
+    points = corners + generator.uniform(0, 130, corners.shape)
+    metric = evaluate.load("gui_grounding")
+
+    def bare() -> object:
+        x, y = points[:, 0], points[:, 1]
+        return ((boxes[:, 0] <= x) & (x <= boxes[:, 2]) & (boxes[:, 1] <= y) & (y <= boxes[:, 3])).mean()
+
+    return race(
+        "grounding, a million points",
+        lambda: metric.compute(predictions=points, references=boxes),
+        "NumPy inside test",
+        bare,
+        15,
+    )
+
+
+def _choices(real_data: Path) -> Ratio:
+    rows = [row for path in sorted((real_data / "choices").glob("*.jsonl")) for row in read_lines(path)]
+    replies = [row["response"] for row in rows]
+    references = [{"answer": row["answer"], "options": row.get("options")} for row in rows]
+    metric = evaluate.load("gui_exact_match")
+    return race(
+        f"choices, {len(rows):,} replies",
+        lambda: metric.compute(predictions=replies, references=references),
+        "one search a row",
+        lambda: [_LETTER.search(reply) for reply in replies],
+        4,
+    )
+
+
+def _referring() -> Ratio:
+    generator = random.Random(0)
+    replies, gold = (["".join(generator.sample(_WORDS, generator.randint(1, 4))) for _ in range(10_000)] for _ in "ab")
+    metric = evaluate.load("gui_referring")
+    return race(
+        "referring, 10,000 made-up pairs",
+        lambda: metric.compute(predictions=replies, references=gold),
+        "difflib's longest match",
+        lambda: [difflib.SequenceMatcher(None, *pair).find_longest_match() for pair in zip(replies, gold, strict=True)],
+        4,
+    )
+
+
+def _episodes() -> Ratio:
+    generator = random.Random(0)
+    episodes = [{"success": generator.random() < 0.3, "steps": generator.randint(1, 60)} for _ in range(100_000)]
+    metric = evaluate.load("gui_eqa")
+
+    def bare() -> tuple[float, float]:
+        successes = steps = 0
+        for episode in episodes:
+            successes += episode["success"]
+            steps += episode["steps"]
+        return successes, steps
+
+    return race("EQA, 100,000 episodes", lambda: metric.compute(predictions=episodes), "reading two fields", bare, 25)

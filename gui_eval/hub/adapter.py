@@ -1,0 +1,143 @@
+"""Connects a metric to `evaluate`, without the coercion that its base class applies to inputs."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import datasets
+import numpy as np
+
+from ..scoring.cells import is_absent
+from ..scoring.errors import InputError
+from ..scoring.gold_boxes import read_sizes
+from ..scoring.inputs import IMAGE_COLUMNS
+from ..scoring.metrics import METRICS
+from ..scoring.pairing import Batch, index_by_id, pair
+from ..scoring.table import Table, numbered
+
+# Typed columns would round numbers to float32, turn lists into text and drop keys, so each row is stored as JSON.
+FEATURES = datasets.Features({"predictions": datasets.Value("string"), "references": datasets.Value("string")})
+
+_PER_ROW_KEYWORDS = ("image_sizes", "groups")
+
+
+class GuiMetric:
+    """Goes before `evaluate.Metric` among a metric's bases.
+
+    It is no subclass itself, since `evaluate` takes the first subclass that it finds in a script for the metric.
+    """
+
+    name: str
+    num_process: ClassVar[int]
+    process_id: ClassVar[int]
+    writer: Any
+    data: Any
+    filelock: Any
+    cache_file_name: Any
+    _compute: Any
+    # Rows that were gathered for a compute() that failed. They are kept for the next one.
+    _held: tuple[tuple[str, str], ...] = ()
+
+    def compute(self, predictions: Any = None, references: Any = None, **keywords: Any) -> dict[str, Any] | None:
+        """Score the given rows, after any that were added. Of several processes, only the first gets the result."""
+        if self.num_process == 1 and self.writer is None and not self._held:
+            return self._compute(predictions=predictions, references=references, **keywords)
+        pending: list[tuple[str, str]] = []
+        if predictions is not None or references is not None:
+            per_row = {name: keywords.pop(name) for name in _PER_ROW_KEYWORDS if name in keywords}
+            pending = self._encode(predictions, references, per_row)
+        if self.num_process > 1 and not (self._held and self.writer is None):
+            # Even a process without rows has to write its file, which the first process waits for.
+            self._store(pending)
+            pending = []
+        if self.writer is not None:
+            self._held += self._gather()
+        if self.process_id != 0:
+            return None
+        batch, groups = _decode([*self._held, *pending])
+        given = keywords.get("groups") or {}
+        keywords["groups"] = groups | dict(given) if isinstance(given, Mapping) else given
+        result = self._compute(predictions=batch, references=None, **keywords)
+        self._held = ()
+        return result
+
+    def add_batch(self, predictions: Any = None, references: Any = None, **per_row: Any) -> None:
+        """Keep rows for a later compute(). Takes `image_sizes` and `groups` too; settings go to compute()."""
+        is_empty = all(
+            side is None or (hasattr(side, "__len__") and not len(side)) for side in (predictions, references)
+        )
+        self._store([] if is_empty and predictions is not None else self._encode(predictions, references, per_row))
+
+    def add(self, prediction: Any = None, reference: Any = None, **per_row: Any) -> None:
+        """Keep one row for a later compute(). Takes its `image_size` and its labels as `groups` too."""
+        # `evaluate.combine` passes one row under the plural names.
+        prediction, reference = per_row.pop("predictions", prediction), per_row.pop("references", reference)
+        if (size := per_row.pop("image_size", per_row.get("image_sizes"))) is not None:
+            per_row["image_sizes"] = [size]
+        if isinstance(per_row.get("groups"), Mapping):
+            per_row["groups"] = {name: [label] for name, label in per_row["groups"].items()}
+        self.add_batch([prediction], None if reference is None else [reference], **per_row)
+
+    def _encode(self, predictions: Any, references: Any, per_row: dict[str, Any]) -> list[tuple[str, str]]:
+        for keyword in per_row:
+            if keyword not in _PER_ROW_KEYWORDS:
+                raise InputError(f"add() and add_batch() do not take {keyword!r}. Settings go to compute().")
+        gold_field = METRICS[self.name].gold_field
+        batch = pair(predictions, references, gold_field, per_row)
+        if gold_field:
+            batch.replies()
+            batch.gold.require(gold_field)
+        if gold_field == "bbox" and per_row.get("image_sizes") is not None:
+            sizes = np.broadcast_to(read_sizes(batch, per_row["image_sizes"]), (len(batch), 2)).tolist()
+            batch = replace(
+                batch, gold=batch.gold.with_field("image_size", [None if is_absent(s[0]) else s for s in sizes])
+            )
+        groups = {name: batch.align(labels, name) for name, labels in batch.request.groups.items()}
+        answers, gold = _rows(batch.answers, "prediction"), _rows(batch.gold, gold_field or "gold_state")
+        return [
+            (_to_json([answers[row], missing]), _to_json([gold[row], {name: groups[name][row] for name in groups}]))
+            for row, missing in enumerate(batch.missing.tolist())
+        ]
+
+    def _store(self, rows: list[tuple[str, str]]) -> None:
+        # Always as a batch: datasets 3.6 reorders rows when single rows and batches are mixed.
+        columns = {"predictions": [row[0] for row in rows], "references": [row[1] for row in rows]}
+        super().add_batch(**columns)  # type: ignore[misc]
+
+    def _gather(self) -> tuple[tuple[str, str], ...]:
+        """Has the base class collect every process's rows and release its files, which it skips if scoring fails."""
+        self._compute = lambda predictions, references: tuple(zip(predictions, references, strict=True))
+        try:
+            return super().compute() or ()  # type: ignore[misc]
+        finally:
+            del self._compute
+
+
+def _rows(table: Table, main_field: str) -> list[dict[str, Any]]:
+    table = table.standardised(("id", "image_size", "image_path", main_field))
+    columns = {str(name): table.column(name) for name in table.names if name not in IMAGE_COLUMNS}
+    return [{name: column[row] for name, column in columns.items()} for row in range(len(table))]
+
+
+def _to_json(value: Any) -> str:
+    def plain(item: Any) -> Any:
+        if isinstance(item, Mapping):
+            return dict(item)
+        return item.tolist() if hasattr(item, "tolist") else None
+
+    return json.dumps(value, default=plain, skipkeys=True)
+
+
+def _decode(rows: list[tuple[str, str]]) -> tuple[Batch, dict[str, list[Any]]]:
+    if not rows:
+        raise InputError("No rows were added, so there is nothing to score.")
+    answers, missing = zip(*(json.loads(row[0]) for row in rows), strict=True)
+    gold, labels = zip(*(json.loads(row[1]) for row in rows), strict=True)
+    tables = Table.from_rows(answers, numbered("predictions")), Table.from_rows(gold, numbered("references"))
+    batch = Batch(*tables, np.array(missing))
+    if batch.missing.any() and batch.answers.keys and batch.gold.keys:
+        # Batches joined to the whole data set would each count the other batches' rows as missing.
+        index_by_id(batch.gold)
+    names = dict.fromkeys(name for row in labels for name in row)
+    return batch, {name: [row.get(name) for row in labels] for name in names}
