@@ -1,18 +1,15 @@
-"""Delimited text and spreadsheets -> a table. Finds the delimiter, and the header below any title rows."""
+"""Delimited text, or any grid of cells -> a table. Finds the delimiter, and the header below any title rows."""
 
 import csv
 import io
 import itertools
 import re
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from ..scoring.cells import is_absent
 from ..scoring.errors import InputError, brief
-from ..scoring.fields import KNOWN_NAMES, SPLIT_NAMES, plain_name
-from ..scoring.limits import MAX_UNPACKED_BYTES
+from ..scoring.fields import KNOWN_NAMES, SPLIT_NAMES, USUAL_NAMES, plain_name
 from ..scoring.table import Table
 
 # The row's number as an editor or a spreadsheet shows it, and its cells.
@@ -20,8 +17,12 @@ GridRow = tuple[int, Sequence[Any]]
 
 _DELIMITERS = (",", "\t", ";", "|")
 _HEADER_SEARCH_ROWS = 30
-_HEADER_NAMES = KNOWN_NAMES | {part for splits in SPLIT_NAMES.values() for parts in splits for part in parts}
-_EXCEL_ESCAPE = re.compile(r"_x(00[01][0-9A-F])_")
+_PART_NAMES = {part for splits in SPLIT_NAMES.values() for parts in splits for part in parts}
+_HEADER_NAMES = KNOWN_NAMES | _PART_NAMES
+# Replies are not among these: "500,300" is a point.
+_NUMBER_NAMES = _PART_NAMES.union(["doc_id"], *(USUAL_NAMES[field] for field in ("id", "steps", "success", "reward")))
+_DECIMAL_COMMA = re.compile(r"\s*-?\d+,\d+(?:[eE][-+]?\d+)?\s*")
+_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
 
 
 def read_delimited(text: str, origin: str) -> Table:
@@ -31,40 +32,7 @@ def read_delimited(text: str, origin: str) -> Table:
     else:
         head = text[:100_000]
         delimiter = max(_DELIMITERS, key=lambda candidate: _header_quality(head, candidate))
-    return _from_grid(list(_split(text, delimiter, origin)), origin, "line", exact_width=True)
-
-
-def read_workbook(path: Path) -> Table:
-    """The sheet that has a header of known names; the only one with any content if none has."""
-    import python_calamine
-
-    try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                    raise InputError(f"{path} unpacks to over the limit of {MAX_UNPACKED_BYTES // 2**30} GiB.")
-        with path.open("rb") as file:
-            workbook = python_calamine.CalamineWorkbook.from_filelike(file)
-        sheets = {
-            name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in workbook.sheet_names
-        }
-    except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path} cannot be read as a workbook ({error}). Save it again as xlsx or CSV.") from None
-    grids = {name: _filled(enumerate(cells, start=1)) for name, cells in sheets.items()}
-    filled = [name for name, grid in grids.items() if grid]
-    known = [name for name in filled if max(_known_names(row) for row in grids[name][:_HEADER_SEARCH_ROWS]) > 1]
-    if len(candidates := known or filled) > 1:
-        raise InputError(f"{path} has rows in several sheets ({', '.join(candidates)}). Save one as its own file.")
-    grid = [(number, list(map(_sheet_cell, cells))) for name in candidates for number, cells in grids[name]]
-    return _from_grid(grid, str(path), "row", exact_width=False)
-
-
-def _sheet_cell(cell: Any) -> Any:
-    if isinstance(cell, float) and cell.is_integer():
-        return int(cell)
-    if isinstance(cell, str):
-        return _EXCEL_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), cell)
-    return cell if isinstance(cell, (int, float)) else str(cell)
+    return from_grid(list(_split(text, delimiter, origin)), origin, "line", exact_width=True)
 
 
 def _split(text: str, delimiter: str, origin: str) -> Iterator[GridRow]:
@@ -83,20 +51,24 @@ def _split(text: str, delimiter: str, origin: str) -> Iterator[GridRow]:
 
 def _header_quality(head: str, delimiter: str) -> tuple[int, int]:
     reader = csv.reader(io.StringIO(head.replace("\0", ""), newline=""), delimiter=delimiter, skipinitialspace=True)
-    rows = _filled(enumerate(itertools.islice(reader, _HEADER_SEARCH_ROWS)))
+    rows = filled_rows(enumerate(itertools.islice(reader, _HEADER_SEARCH_ROWS)))
     return (max(map(_known_names, rows)), len(rows[0][1])) if rows else (0, 0)
+
+
+def has_header(grid: list[GridRow]) -> bool:
+    return any(_known_names(row) > 1 for row in grid[:_HEADER_SEARCH_ROWS])
 
 
 def _known_names(row: GridRow) -> int:
     return len({plain_name(cell) for cell in row[1] if isinstance(cell, str) and len(cell) < 40} & _HEADER_NAMES)
 
 
-def _filled(rows: Iterable[GridRow]) -> list[GridRow]:
+def filled_rows(rows: Iterable[GridRow]) -> list[GridRow]:
     return [row for row in rows if not all(map(is_absent, row[1]))]
 
 
-def _from_grid(grid: list[GridRow], origin: str, unit: str, exact_width: bool) -> Table:
-    filled = _filled(grid)
+def from_grid(grid: list[GridRow], origin: str, unit: str, exact_width: bool) -> Table:
+    filled = filled_rows(grid)
     if not filled:
         raise InputError(f"{origin} is empty.")
     top = filled[:_HEADER_SEARCH_ROWS]
@@ -117,7 +89,18 @@ def _from_grid(grid: list[GridRow], origin: str, unit: str, exact_width: bool) -
                 "Quote cells that hold the delimiter, and remove lines that are not rows."
             )
     columns = {name: [None if cells[at] == "" else cells[at] for _, cells in body] for at, name in names.items()}
+    columns |= {name: _with_decimal_points(columns[name]) for name in columns if plain_name(name) in _NUMBER_NAMES}
     return Table.from_columns(columns, lambda row: f"{origin}, {unit} {body[row][0]}")
+
+
+def _with_decimal_points(cells: list[Any]) -> list[Any]:
+    """Reads decimal commas where the column proves them. A lone 1,920 stays text, and is refused where it is used."""
+    with_comma = [cell for cell in cells if isinstance(cell, str) and _DECIMAL_COMMA.fullmatch(cell)]
+    if all(map(_THOUSANDS.fullmatch, with_comma)):
+        return cells
+    return [
+        cell.replace(",", ".") if isinstance(cell, str) and _DECIMAL_COMMA.fullmatch(cell) else cell for cell in cells
+    ]
 
 
 def _width(row: GridRow) -> int:
@@ -127,6 +110,6 @@ def _width(row: GridRow) -> int:
 def _require_distinct(names: list[str], place: str) -> None:
     seen: set[str] = set()
     for name in names:
-        if name in seen:
+        if name in seen or plain_name(name) in seen & _HEADER_NAMES:
             raise InputError(f"{place}: the header has two columns named {name!r}. Rename or remove one.")
-        seen.add(name)
+        seen.add(plain_name(name) if plain_name(name) in _HEADER_NAMES else name)

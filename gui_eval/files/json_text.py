@@ -28,7 +28,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return value
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
 
 
 def json_values(text: str, origin: str) -> Iterator[tuple[int, Any]]:

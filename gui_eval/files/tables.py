@@ -5,15 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from ..scoring.errors import InputError
-from ..scoring.fields import KNOWN_NAMES, plain_name
+from ..scoring.fields import BY_KEY, KNOWN_NAMES, USUAL_NAMES, plain_name
 from ..scoring.inputs import IMAGE_COLUMNS, as_table
 from ..scoring.limits import MAX_UNPACKED_BYTES
 from ..scoring.table import Table
-from .grids import read_delimited, read_workbook
+from .grids import read_delimited
 from .json_text import json_values
 from .text import read_text, require_file
+from .workbooks import read_workbook
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_ROW_NAMES = {*USUAL_NAMES["prediction"], "success", "reward", "final_state"}
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _UNREADABLE_STARTS = {b"\x1f\x8b": "is compressed. Unpack it first.", b"\x80": "is a pickle. Export it as CSV or JSON."}
 
@@ -57,12 +59,15 @@ def _from_document(document: Any, origin: str, field: str) -> Table:
     if not isinstance(document, dict):
         return _from_items(document if isinstance(document, list) else [document], field, place)
     lists = [key for key, value in document.items() if isinstance(value, list) and value and _are_rows(value)]
-    if len(lists) == 1 and not _has_known_name(document.keys() - lists):
+    # One row can hold a list of rows too, such as an episode's steps; its other columns tell it from a run's wrapper.
+    is_row = any(plain_name(key) in _ROW_NAMES for key in document.keys() - lists)
+    if len(lists) == 1 and not is_row:
         return _from_items(document[lists[0]], field, place)
     if {"columns", "data"} <= document.keys() and isinstance(document["columns"], list):
         return _from_items(_split_rows(document, origin), field, place)
     if not _has_known_name(document):
-        return _from_items(list(document.values()), field, place).with_field("id", list(document))
+        table = _from_items(list(document.values()), field, place)
+        return table if table.keys else table.with_field("id", list(document), BY_KEY)
     if all(isinstance(column, dict) for column in document.values()):
         # pandas writes a DataFrame as {column: {row: value}} unless told otherwise.
         labels = dict.fromkeys(label for column in document.values() for label in column)

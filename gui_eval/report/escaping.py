@@ -26,10 +26,5 @@ def for_latex(text: str) -> str:
     return _one_line(text).translate(_LATEX)
 
 
-def for_spreadsheet(text: str) -> str:
-    """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
-    return "'" + text if text[:1] in ("\t", "\r") or text.lstrip()[:1] in ("=", "+", "-", "@") else text
-
-
 def _one_line(text: str) -> str:
     return for_terminal(" ".join(text.split()))

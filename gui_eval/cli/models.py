@@ -1,0 +1,34 @@
+"""gui-eval models"""
+
+import argparse
+import json
+
+HELP = "List the presets that --model takes, or show which one a Hub id finds."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="MODEL", help="a preset, a Hub id or an API's model name")
+    parser.add_argument("--json", action="store_true", help="print a list of dicts and nothing else")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..report.tables import Grid
+    from ..report.terminal import print_grid
+    from ..scoring.presets import PRESETS, find_preset
+
+    presets = [find_preset(args.name)] if args.name else PRESETS
+    rows = [
+        {
+            "name": preset.name,
+            "format": preset.format,
+            "scale": preset.scale,
+            "resize": preset.resize and str(preset.resize),
+            "unverified": preset.unverified or None,
+        }
+        for preset in presets
+    ]
+    if args.json:
+        print(json.dumps(rows, indent=2))
+    else:
+        title = "Resize rules: smart(factor, min pixels, max pixels) and tiles(long edge, tiles)"
+        print_grid(Grid(title, list(rows[0]), [[str(cell or "") for cell in row.values()] for row in rows]), "left")

@@ -1,0 +1,98 @@
+"""gui-eval score"""
+
+import argparse
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..scoring.errors import InputError
+from . import options
+from .messages import tell
+
+if TYPE_CHECKING:
+    from ..hub.sources import Sources
+    from ..scoring.verdicts import Verdicts
+
+HELP = "Score a file of predictions, several shards of one run, or a run folder."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="JSON, JSON Lines, CSV, TSV, xlsx, Parquet")
+    options.add_source_arguments(parser)
+    options.add_setting_arguments(parser)
+    group = parser.add_argument_group("output")
+    printed = group.add_mutually_exclusive_group()
+    printed.add_argument("--json", action="store_true", help="print the result dict and nothing else")
+    printed.add_argument("--table", choices=("markdown", "latex"), help="print the tables for a paper")
+    group.add_argument("--return-samples", action="store_true", help="add the per-sample verdicts to --json")
+    group.add_argument("--report", type=Path, metavar="FILE.html", help="write a page with plots and every miss")
+    group.add_argument("--samples", type=Path, metavar="FILE", help="write the verdicts: .csv, .jsonl or .parquet")
+    group.add_argument("--eval-results", type=Path, metavar="FILE.yaml", help="write the Hub's evaluation results")
+    group.add_argument("--eval-task", metavar="REPO:TASK", help="the Hub data set and task that those results are for")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..files.runs import read_predictions
+    from ..scoring.summary import summarise
+
+    _check_outputs(args)
+    sources = options.sources(args)
+    opened = sources.open(read_predictions(args.files))
+    tell(opened.note)
+    verdicts = opened.judge(**options.settings(args), return_samples=args.return_samples)
+    result = summarise(verdicts)
+    _write_files(args, sources, verdicts, result)
+    show(result, "json" if args.json else args.table)
+
+
+def show(result: dict[str, Any], style: str | None = None) -> None:
+    """The result on standard output, then its warnings on standard error."""
+    from ..report import markup, terminal
+
+    if style == "json":
+        print(json.dumps(result, indent=2))
+    elif style:
+        print(markup.as_markdown(result) if style == "markdown" else markup.as_latex(result))
+    else:
+        terminal.print_result(result)
+    for warning in result["warnings"]:
+        tell(f"warning: {warning}")
+
+
+def write_report(path: Path, verdicts: "Verdicts", title: str, sources: "Sources") -> None:
+    from ..files.writing import write_text
+    from ..report.page import render_page
+
+    write_text(path, render_page(verdicts, title, sources.screenshots.read if sources.screenshots else None))
+    tell(f"wrote {path}")
+
+
+def _check_outputs(args: argparse.Namespace) -> None:
+    """Refuses bad names before any work is done, and above all before anything is written."""
+    from ..files.samples import samples_writer
+
+    taken = {path.resolve() for path in (*args.files, args.references) if path}
+    for path in filter(None, (args.report, args.samples, args.eval_results)):
+        if path.resolve() in taken:
+            raise InputError(f"{path} is also an input or another output, and would be lost. Choose another name.")
+        taken.add(path.resolve())
+    if args.samples:
+        samples_writer(args.samples)
+    if args.eval_results and not (args.eval_task or args.dataset):
+        raise InputError("--eval-results must name the benchmark: add --dataset, or --eval-task ORG/REPO:TASK.")
+
+
+def _write_files(args: argparse.Namespace, sources: "Sources", verdicts: "Verdicts", result: dict[str, Any]) -> None:
+    from ..files.samples import write_samples
+    from ..files.writing import write_text
+
+    if args.eval_results:
+        from ..hub.eval_results import eval_results_yaml
+
+        write_text(args.eval_results, eval_results_yaml(result, verdicts.headline, args.dataset, args.eval_task))
+        tell(f"wrote {args.eval_results}")
+    if args.samples:
+        write_samples(args.samples, verdicts)
+        tell(f"wrote {args.samples}")
+    if args.report:
+        write_report(args.report, verdicts, ", ".join(path.name for path in args.files), sources)

@@ -1,0 +1,66 @@
+"""Where a run's gold and screenshots come from: the file itself, another file, or a benchmark."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ..files.runs import Run, open_run
+from ..files.screenshots import Screenshots
+from ..files.tables import read_table
+from ..scoring.errors import InputError
+from ..scoring.inputs import as_table
+from ..scoring.table import Table, numbered
+from .loading import make_builder, parse_dataset_name
+
+_METRIC_OF_CONFIG = {
+    **dict.fromkeys(("l2", "grounding", "qa"), "gui_grounding"),
+    **dict.fromkeys(("l3", "l4"), "gui_eqa"),
+    "l1": "gui_exact_match",
+    "referring": "gui_referring",
+}
+
+
+@dataclass
+class Sources:
+    references: Path | None = None
+    dataset: str | None = None
+    data_dir: Path | None = None
+    loader_keywords: Mapping[str, Any] = field(default_factory=dict)
+    images: Path | None = None
+    metric: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.dataset and (self.data_dir or self.loader_keywords):
+            raise InputError("--data-dir and its like go with --dataset, as in --dataset mmbench_gui:l2.")
+
+    @cached_property
+    def gold(self) -> Table | None:
+        if self.dataset:
+            return self._load(self.dataset)
+        return read_table(self.references, "reference") if self.references else None
+
+    @cached_property
+    def screenshots(self) -> Screenshots | None:
+        root = self.images or self.data_dir
+        return Screenshots(root) if root else None
+
+    def open(self, shards: Sequence[Table], gold: Table | None = None) -> Run:
+        """`gold` serves where neither references nor a data set were named."""
+        metric = self.metric
+        if self.dataset and not metric:
+            metric = _METRIC_OF_CONFIG[parse_dataset_name(self.dataset)[1].partition("_")[0]]
+        run = open_run(shards, self.gold or gold, metric, self.columns)
+        if self.images and self.screenshots and run.gold and run.metric.gold_field == "bbox":
+            run = run.with_sizes(self.screenshots.with_sizes)
+        return run
+
+    def _load(self, dataset: str) -> Table:
+        name, config = parse_dataset_name(dataset)
+        # The rows come straight from the annotations: they are used once, so caching them as Arrow would gain nothing.
+        rows = make_builder(name, config, data_dir=self.data_dir, images=False, **self.loader_keywords).tables()["test"]
+        table = as_table(rows, dataset, None)
+        table.place = numbered(dataset)
+        return table

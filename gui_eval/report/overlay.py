@@ -1,0 +1,84 @@
+"""Draws a gold box and a click on a screenshot."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from PIL import Image, ImageDraw, ImageFont
+
+from ..files.images import open_image
+from ..scoring.errors import InputError, brief
+from ..scoring.grounding import judge_grounding
+from ..scoring.limits import MAX_IMAGE_PIXELS
+from ..scoring.summary import samples
+from ..scoring.table import Table, numbered
+from .scenes import GOLD_COLOUR, HIT_COLOUR, MISS_COLOUR, Scene, scene_of
+
+
+def draw(row: Mapping[str, Any], prediction: Any = None, model: str | None = None, **settings: Any) -> Image.Image:
+    """A copy of the row's screenshot with its gold box in green, and the click: blue if it hit, red if it missed.
+
+    Args:
+        row: Has `bbox`, and `image` or `image_size` or both. Without an image the frame is blank.
+        prediction: A raw reply, a point or a box. Leave it out to draw only the gold box.
+        model, settings: As for `score_grounding`, which gives the verdict.
+
+    >>> draw({"bbox": [0.1, 0.1, 0.2, 0.2], "image_size": [800, 600]}, "click(150, 150)", model="qwen3-vl").size
+    (800, 600)
+    """
+    if not hasattr(row, "keys"):
+        raise InputError(f"draw() takes one row, a dict with `bbox` and `image`, but got {brief(row)}.")
+    screenshot = _screenshot(row.get("image"))
+    gold = Table.from_rows([dict(row)], numbered("draw()"))
+    if screenshot and not gold.find("image_size"):
+        gold = gold.with_field("image_size", [screenshot.size])
+    verdicts = judge_grounding([prediction], gold, model=model, **settings)
+    sample = samples(verdicts)[0]
+    scene = scene_of(sample, verdicts.size_of(0) or (screenshot.size if screenshot else None))
+    canvas = screenshot.convert("RGB") if screenshot else _blank(scene)
+    _paint(canvas, scene, HIT_COLOUR if sample["correct"] else MISS_COLOUR)
+    if prediction is not None and sample["status"] in ("unparsed", "out_of_range"):
+        font = ImageFont.load_default(max(14, max(canvas.size) // 50))
+        caption = sample["status"].replace("_", " ")
+        ImageDraw.Draw(canvas).text((12, 8), caption, MISS_COLOUR, font, stroke_width=3, stroke_fill="white")
+    return canvas
+
+
+def _screenshot(image: Any) -> Image.Image | None:
+    if isinstance(image, Mapping):  # As `datasets` gives it with decode=False.
+        image = image.get("bytes") or image.get("path")
+    if image is None or isinstance(image, Image.Image):
+        return image
+    if not isinstance(image, (bytes, str, os.PathLike)):
+        raise InputError(f"The row's image is {brief(image)}. Give a PIL image, a path or bytes.")
+    return open_image(image if isinstance(image, bytes) else Path(image))
+
+
+def _blank(scene: Scene) -> Image.Image:
+    shrink = min(1, (MAX_IMAGE_PIXELS / (scene.frame[0] * scene.frame[1])) ** 0.5)
+    return Image.new("RGB", (max(1, int(scene.frame[0] * shrink)), max(1, int(scene.frame[1] * shrink))), "#eef0f3")
+
+
+def _paint(canvas: Image.Image, scene: Scene, colour: str) -> None:
+    pen, line = ImageDraw.Draw(canvas), max(2, round(max(canvas.size) / 500))
+
+    def on_canvas(values: list[float]) -> list[float]:
+        # The screenshot may be a scaled copy. Pillow's coordinates are C integers, so far-off values are pulled in.
+        scaled = (value * canvas.size[at % 2] / scene.frame[at % 2] for at, value in enumerate(values))
+        return [min(max(value, -1000.0), canvas.size[at % 2] + 1000.0) for at, value in enumerate(scaled)]
+
+    for box, outline in ((scene.box, colour), (scene.gold, GOLD_COLOUR)):
+        if box:
+            left, top, right, bottom = on_canvas(box)
+            corners = (
+                min(left, right) - line,
+                min(top, bottom) - line,
+                max(left, right) + line,
+                max(top, bottom) + line,
+            )
+            pen.rectangle(corners, outline=outline, width=line)
+    if scene.point:
+        x, y = on_canvas(scene.point)
+        pen.ellipse((x - 6 * line, y - 6 * line, x + 6 * line, y + 6 * line), outline=colour, width=line)
+        pen.ellipse((x - 2 * line, y - 2 * line, x + 2 * line, y + 2 * line), colour, "white", max(1, line // 2))

@@ -1,0 +1,41 @@
+"""The self-contained HTML report."""
+
+from typing import Any
+
+import jinja2
+
+from ..scoring.diagnosis import rank_readings
+from ..scoring.eqa import EqaVerdicts
+from ..scoring.grounding import GroundingVerdicts
+from ..scoring.summary import summarise
+from ..scoring.verdicts import Verdicts
+from . import plots, scenes, tables
+from .gallery import ReadImage, gallery
+
+_READINGS_SHOWN = 5
+
+
+def render_page(verdicts: Verdicts, title: str, read_image: ReadImage | None = None) -> str:
+    result = summarise(verdicts)
+    context: dict[str, Any] = {}
+    if isinstance(verdicts, GroundingVerdicts):
+        context["plot_title"], context["plot"] = "Accuracy against target size", plots.accuracy_by_size(verdicts)
+        others = rank_readings(verdicts.reading)[:_READINGS_SHOWN]
+        rows = [[change, tables.show(100 * hits / len(verdicts))] for hits, change, _ in others]
+        context["diagnosis"] = tables.Grid(
+            "", ["reading", "accuracy"], [["as scored", tables.show(result["accuracy"])], *rows]
+        )
+    if isinstance(verdicts, EqaVerdicts):
+        context["plot_title"], context["plot"] = "EQA curve", plots.eqa_curve(verdicts)
+    environment = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
+    return environment.get_template("report.html").render(
+        context,
+        title=title,
+        metric=verdicts.metric,
+        result=result,
+        headline=tables.headline_key(result),
+        figures=tables.side_figures(result),
+        grids=tables.grids(result),
+        gallery=gallery(verdicts, read_image),
+        colours={"gold": scenes.GOLD_COLOUR, "miss": scenes.MISS_COLOUR},
+    )

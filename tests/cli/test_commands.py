@@ -1,0 +1,55 @@
+"""compare, demo, models and register."""
+
+import json
+import os
+import subprocess
+import sys
+
+from gui_eval.sample import FOLDER
+
+SCRIPTED = FOLDER / "scripted"
+
+
+def test_compare_two_models(command):
+    intended = json.loads((SCRIPTED / "intended.json").read_text())
+    a, b = (set(intended[name]) for name in ("l2_mai-ui.jsonl", "l2_gemini-2.5.jsonl"))
+    arguments = ["compare", SCRIPTED / "l2_mai-ui.jsonl", SCRIPTED / "l2_gemini-2.5.jsonl", "--model", "mai-ui"]
+    arguments += ["--model-b", "gemini-2.5", "--dataset", "mmbench_gui:l2", "--data-dir", FOLDER / "mmbench_gui"]
+    result = command.json(*arguments)
+    assert (result["only_a"], result["only_b"]) == (len(a - b), len(b - a))
+    assert {flip["id"] for flip in result["flipped"]} == a ^ b
+    assert f"only A right {len(a - b)}, only B right {len(b - a)}" in command(*arguments).out
+
+
+def test_compare_episodes_when_one_run_lost_a_task(command, tmp_path):
+    (tmp_path / "a.csv").write_text("id,reward,steps\nx,1,3\ny,1,3\n")
+    (tmp_path / "b.csv").write_text("id,reward,steps\ny,1,9\n")
+    result = command.json("compare", tmp_path / "b.csv", tmp_path / "a.csv")
+    assert (result["difference"], result["only_b"], result["a"]["missing"]) == (-50, 1, 1)
+
+
+def test_demo(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    outcome = command("demo")
+    assert outcome.status == 0
+    assert all(f"gui_{name}|version" in outcome.out for name in ("grounding", "referring", "exact_match", "eqa"))
+    assert "data:image/webp" in (tmp_path / "gui-eval-demo.html").read_text(encoding="utf-8")
+
+
+def test_models(command):
+    assert "smart(28,78400,12845056)" in command("models").out
+    assert [row["name"] for row in command.json("models", "Qwen/Qwen3-VL-8B-Instruct")] == ["qwen3-vl"]
+
+
+def test_register_serves_programs_that_never_import_us(tmp_path):
+    def python(program):
+        environment = os.environ | {"HF_HOME": str(tmp_path / "home")}
+        return subprocess.run(
+            [sys.executable, "-c", program], capture_output=True, text=True, cwd=tmp_path, env=environment
+        )
+
+    load = "import evaluate; print(evaluate.load('gui_grounding').compute([(3, 3)], [[0, 0, 5, 5]])['accuracy'])"
+    assert python("from gui_eval.cli.main import main; main(['register']); main(['register'])").returncode == 0
+    assert python(load).stdout == "100.0\n"
+    undone = python(f"from gui_eval.cli.main import main; main(['register', '--undo']); {load}")
+    assert ("Removed 4" in undone.stdout, "FileNotFoundError" in undone.stderr) == (True, True)

@@ -1,0 +1,144 @@
+import gzip
+import json
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from gui_eval import InputError
+from gui_eval.files import tables, text, workbooks
+from gui_eval.files.tables import read_table
+from gui_eval.scoring.cells import to_text
+
+REPLIES = ['点击"搜索"; 在 (1,5)\n第二行', "None", "NA", "500,300"]
+FRAME = pd.DataFrame({"id": [10, 11, 12, 13], "prediction": REPLIES})
+CSV = FRAME.to_csv(index=False)
+LINES = FRAME.to_json(orient="records", lines=True, force_ascii=False)
+
+
+def read(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_table(tmp_path / name)
+
+
+def assert_clean(table):
+    assert table.keys == ["10", "11", "12", "13"]
+    assert [to_text(reply).replace("\r", "") for reply in table.get("prediction")] == REPLIES
+
+
+SAVED = {
+    "plain.csv": CSV,
+    "crlf.csv": CSV.replace("\n", "\r\n"),
+    "semicolons.csv": FRAME.astype({"id": float}).to_csv(index=False, sep=";", decimal=","),
+    "declared.csv": "sep=;\n" + FRAME.to_csv(index=False, sep=";"),
+    "tabs.txt": FRAME.to_csv(index=False, sep="\t"),
+    "pandas_index.csv": FRAME.to_csv(),
+    "float_ids.csv": FRAME.astype({"id": float}).to_csv(index=False),
+    "titled.csv": "Run 3, final\nExported; today\n\n" + CSV + ",\n\n",
+    "shouting.csv": CSV.replace("id,prediction", " ID , Raw Response"),
+    "catenated.csv": FRAME[:2].to_csv(index=False) + FRAME[2:].to_csv(index=False),
+    **{f"{name}.csv": CSV.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "gb18030")},
+    "plain.jsonl": LINES,
+    "marked.jsonl": "\ufeff" + LINES.replace("}\n", "}\r\n\r\n\ufeff"),
+    "lines.json": LINES.encode("utf-16"),
+    "list.jsonl": FRAME.to_json(orient="records"),
+    **{f"{orient}.json": FRAME.to_json(orient=orient) for orient in ("records", "columns", "split", "table")},
+    "lists.json": json.dumps(FRAME.to_dict("list")),
+    "rows_by_position.json": FRAME.to_json(orient="index"),
+    "by_id.json": FRAME.set_index("id")["prediction"].to_json(),
+    "rows_by_id.json": FRAME.set_index("id").to_json(orient="index"),
+    "details.json": json.dumps({"metrics": {"overall": 1}, "details": FRAME.to_dict("records")}),
+    "wrapped.json": json.dumps({"id": "run-3", "model": "x", "results": FRAME.to_dict("records")}),
+    "run.parquet": FRAME.to_parquet(),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_ways_of_saving(tmp_path, name):
+    assert_clean(read(tmp_path, name, SAVED[name]))
+
+
+def test_a_workbook_with_a_title_and_a_sheet_of_notes(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Notes"])
+    sheet = workbook.create_sheet("run")
+    for row in [["Run 3"], [], [None, "id", "prediction"], *([None, *row] for row in FRAME.values.tolist())]:
+        sheet.append(row)
+    workbook.save(tmp_path / "run.xlsx")
+    assert_clean(read_table(tmp_path / "run.xlsx"))
+    assert read_table(tmp_path / "run.xlsx").where(1).endswith("run.xlsx, row 5 (id 11)")
+    workbook.copy_worksheet(sheet)
+    workbook.save(tmp_path / "run.xlsx")
+    with pytest.raises(InputError, match="several sheets"):
+        read_table(tmp_path / "run.xlsx")
+
+
+def test_windows_latin_text(tmp_path):
+    table = read(tmp_path, "run.csv", "id,prediction\n1,Paramètres réseau\n".encode("cp1252"))
+    assert table.get("prediction") == ["Paramètres réseau"]
+
+
+def test_an_empty_reply_in_a_single_column_keeps_its_place(tmp_path):
+    assert read(tmp_path, "run.csv", "prediction\nA\n\nB\n\n").get("prediction") == ["A", None, "B"]
+
+
+def test_decimal_commas_are_read_only_where_the_column_proves_them(tmp_path):
+    table = read(tmp_path, "run.csv", "reward;width\n0,5;1,920\n1,000;1,080\n")
+    assert (table.column("reward"), table.column("width")) == (["0.5", "1.000"], ["1,920", "1,080"])
+
+
+def test_raw_text_is_preferred_to_a_parsed_point(tmp_path):
+    assert read(tmp_path, "run.jsonl", '{"prediction": [1, 2], "output": "(3, 4)"}').get("prediction") == ["(3, 4)"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "", "is empty"),
+        ("a.csv", "id,prediction\n", "has no rows"),
+        ("a.csv", "id,prediction\n1,(500,300)\n", "line 2: 3 cells under a header of 2"),
+        ("a.csv", "id,prediction\n1,A\nTotal\n", "line 3: 1 cells"),
+        ("a.csv", 'id,prediction\n1,"A\n2,B\n', "line 2: broken quoting"),
+        ("a.csv", "id,prediction,Prediction\n1,A,B\n", "two columns named"),
+        ("a.csv", "id,prediction\n1,点击搜索按钮".encode()[:-1], "line 2: .*Save it as UTF-8"),
+        ("a.jsonl", "", "has no rows"),
+        ("a.jsonl", '{"id": 1}\n{"id": 2, "predic\n{"id": 3}\n', "line 2: not valid JSON"),
+        ("a.jsonl", '{"id": 1}\n{"id": 2, "predic', "line 2: not valid JSON"),
+        ("a.json", '[\n{"id": 1},\n{"id" 2}\n]', "line 3: not valid JSON"),
+        ("a.json", '{"1": "A", "1": "B"}', "'1' is repeated"),
+        ("a.json", "[" * 101 + "]" * 101, "nested deeper"),
+        ("a.json", "[" * 100_000, "nested deeper"),
+        ("a.json", '{"id": [1, 2], "prediction": ["A"]}', "differ in length"),
+        ("a.jsonl.gz", gzip.compress(b"{}"), "Unpack it"),
+        ("a.pkl", b"\x80\x04N.", "pickle"),
+        ("a.xlsx", b"PK\x03\x04 cut short", "cannot be read as a workbook"),
+        ("a.parquet", b"PAR1 cut short", "cannot be read as Parquet"),
+    ],
+    ids=lambda value: ascii(value[:30]),
+)
+def test_refusals_name_the_cause(tmp_path, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, name, content)
+
+
+def test_size_limits(tmp_path, monkeypatch):
+    with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("sheet.xml", " " * 2000)
+    for module in (workbooks, tables):
+        monkeypatch.setattr(module, "MAX_UNPACKED_BYTES", 100)
+    with pytest.raises(InputError, match="unpacks to over"):
+        read_table(tmp_path / "big.xlsx")
+    with pytest.raises(InputError, match="unpacks to over"):
+        read(tmp_path, "big.parquet", FRAME.to_parquet())
+    monkeypatch.setattr(text, "MAX_FILE_BYTES", 10)
+    with pytest.raises(InputError, match="over the limit"):
+        read(tmp_path, "big.csv", CSV)
+
+
+def test_a_sheet_with_one_far_cell_is_refused_before_it_is_laid_out(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active["A1"], workbook.active["XFD1048576"] = "id", "x"
+    workbook.save(tmp_path / "sparse.xlsx")
+    with pytest.raises(InputError, match="cells"):
+        read_table(tmp_path / "sparse.xlsx")
