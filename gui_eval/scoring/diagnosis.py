@@ -30,8 +30,11 @@ class Reading:
     gold: Convention
 
     @property
-    def lacks_sizes(self) -> bool:
-        return self.predicted.needs_sizes(self.gold) and bool(np.isnan(self.sizes).any())
+    def lacks_sizes(self) -> np.ndarray:
+        """The rows that cannot be judged for want of their image's size."""
+        if not self.predicted.needs_sizes(self.gold):
+            return np.zeros(1, dtype=bool)
+        return np.isnan(self.sizes[:, 0]) & ~np.isnan(self.aims.numbers[:, 0])
 
     def to_gold_scale(self, values: np.ndarray) -> np.ndarray:
         return rescale(values, self.predicted.extent(self.sizes), self.gold.extent(self.sizes))
@@ -82,7 +85,7 @@ def rank_readings(reading: Reading) -> list[tuple[int, str, Reading]]:
     tried = []
     for change, predicted, gold in _changes(reading):
         other = replace(reading, predicted=predicted, gold=gold)
-        if not other.lacks_sizes and (predicted, gold) != (reading.predicted, reading.gold):
+        if not other.lacks_sizes.any() and (predicted, gold) != (reading.predicted, reading.gold):
             # A resize rule that refuses these images is not the one that the model used.
             with suppress(InputError):
                 tried.append((other.hits(), change, other))

@@ -29,7 +29,7 @@ def normalise(text: str) -> str:
 
 def stated_text(answer: str) -> str:
     """What follows the last `Answer:` or its like; else the whole reply. Normalised."""
-    folded, stated = fold(answer), None
+    folded, stated = fold(answer).replace("<|begin_of_box|>", r"\boxed{").replace("<|end_of_box|>", "}"), None
     for statement in _STATEMENT.finditer(folded):
         stated = statement
     if stated is None:

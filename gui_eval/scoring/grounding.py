@@ -131,9 +131,9 @@ def judge_grounding(
     if assumed:
         predicted = replace(predicted, scale=gold.scale if unread.all() else aims.likely_scale())
     reading = Reading(aims, boxes, read_sizes(batch, image_sizes), predicted, gold)
-    if reading.lacks_sizes:
+    if reading.lacks_sizes.any():
         raise InputError(
-            f"{batch.gold.where(int(np.isnan(reading.sizes[:, 0]).argmax()))}: the image size is needed, since the "
+            f"{batch.gold.where(int(reading.lacks_sizes.argmax()))}: the image size is needed, since the "
             f"predictions are in {predicted.describe_scale()} and the references in {gold.describe_scale()}. "
             "Pass image_sizes, or correct prediction_scale or reference_scale."
         )
@@ -170,7 +170,7 @@ def _require_resizable(reading: Reading, where: Callable[[int], str]) -> None:
         reading.predicted.extent(reading.sizes)
     except InputError as error:
         aspects = reading.sizes.max(axis=1) / reading.sizes.min(axis=1)
-        raise InputError(f"{where(int(aspects.argmax()))}: {error}") from None
+        raise InputError(f"{where(int(np.nanargmax(aspects)))}: {error}") from None
 
 
 def _check_gold_on_screen(verdicts: GroundingVerdicts, explained: bool) -> None:

@@ -93,7 +93,9 @@ def _is_scalar(values: Any) -> bool:
 
 
 def _is_columns(values: Mapping[Any, Any]) -> bool:
-    return any(isinstance(name, str) and name.casefold() in KNOWN_NAMES for name in values)
+    """As against a dict by id, one of whose ids may happen to be a column's name."""
+    named = (value for name, value in values.items() if isinstance(name, str) and name.casefold() in KNOWN_NAMES)
+    return any(isinstance(value, Iterable) and not isinstance(value, (str, Mapping)) for value in named)
 
 
 def _holds_replies(rows: list[Any]) -> bool:

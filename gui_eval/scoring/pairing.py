@@ -75,6 +75,10 @@ def pair(predictions: Any, references: Any, gold_field: str | None, keywords: Ma
     batch = replace(paired, request=request, warnings=list(paired.warnings))
     for name, labels in request.groups.items():
         batch.align(labels, f"groups[{name!r}]")
+    keys = list(filter(None, batch.gold.keys or ())) if gold_field else []
+    if repeats := len(keys) - len(set(keys)):
+        # Distributed samplers pad their last batch with rows from the start.
+        batch.warnings.append(f"{repeats:,} references repeat an earlier one's id, and each is counted again.")
     total, absent = len(batch), int(np.count_nonzero(batch.missing))
     if not absent:
         return batch

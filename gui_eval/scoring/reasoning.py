@@ -10,6 +10,9 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _OTHER_SPELLINGS = (("◁think▷", "<think>"), ("◁/think▷", "</think>"), ("[THINK]", "<think>"), ("[/THINK]", "</think>"))
+# Left in by decoding without `skip_special_tokens`, which box tokens call for.
+_END_TOKENS = ("<|im_end|>", "<|endoftext|>", "<|eot_id|>", "<|return|>", "<end_of_turn>", "<eos>", "</s>", "<pad>")
+_END_TOKEN = re.compile("|".join(map(re.escape, _END_TOKENS)))
 _HARMONY_THINKING = "<|channel|>analysis"
 _HARMONY_FINAL = "<|channel|>final<|message|>"
 
@@ -26,6 +29,8 @@ def final_answer(reply: str) -> str:
             reply = reply.replace(spelling, tag)
     if "<" not in reply:
         return reply.strip()
+    if reply.rstrip().endswith(_END_TOKENS):
+        reply = _END_TOKEN.sub("", reply)
     if _HARMONY_THINKING in reply:
         reply = reply.partition(_HARMONY_FINAL)[2]
 

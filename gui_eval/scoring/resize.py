@@ -65,6 +65,7 @@ Resize = SmartResize | TileResize
 
 
 def resized_sizes(sizes: np.ndarray, resize: Resize) -> np.ndarray:
-    """Applies a rule once for each distinct (width, height)."""
+    """Applies a rule once for each distinct (width, height). An unknown size stays NaN."""
     distinct, inverse = np.unique(np.ascontiguousarray(sizes).view(np.complex128).ravel(), return_inverse=True)
-    return np.array([resize(size.real, size.imag) for size in distinct.tolist()], dtype=np.float64)[inverse]
+    pairs = ((size.real, size.imag) for size in distinct.tolist())
+    return np.array([pair if math.isnan(pair[0]) else resize(*pair) for pair in pairs], dtype=np.float64)[inverse]

@@ -46,6 +46,7 @@ def test_every_way_of_giving_options(reference):
         ("The answer is \\boxed{42}.", 42, True),
         ("答案是：蓝牙。", "蓝牙", True),
         ("[12]", 12, True),
+        ("It is <|begin_of_box|>Dark mode<|end_of_box|>.", "dark mode", True),
         (12.0, "12", True),
         ("Answer: yes", "Answer: yes", True),
         ("None", "None", True),

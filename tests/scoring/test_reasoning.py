@@ -9,6 +9,7 @@ from gui_eval.scoring.reasoning import final_answer
     [
         (" B\n", "B"),
         ("a < b", "a < b"),
+        ("B<|im_end|>\n<|endoftext|><|endoftext|>", "B"),
         ("<think>A</think>B", "B"),
         ("<THINKING>A</THINKING>B", "B"),
         ("<grounding_think>A</grounding_think>\n<answer>\nB\n</answer>", "B"),
