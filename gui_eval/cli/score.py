@@ -33,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ..files.runs import read_predictions
+    from ..files.samples import write_samples
     from ..scoring.summary import summarise
 
     _check_outputs(args)
@@ -41,7 +42,16 @@ def run(args: argparse.Namespace) -> None:
     tell(opened.note)
     verdicts = opened.judge(**options.settings(args), return_samples=args.return_samples)
     result = summarise(verdicts)
-    _write_files(args, sources, verdicts, result)
+    if args.eval_results:
+        from ..hub.eval_results import write_eval_results
+
+        write_eval_results(args.eval_results, result, opened.dataset, args.eval_task)
+        tell(f"wrote {args.eval_results}")
+    if args.samples:
+        write_samples(args.samples, verdicts)
+        tell(f"wrote {args.samples}")
+    if args.report:
+        write_report(args.report, verdicts, ", ".join(path.name for path in args.files), sources)
     show(result, "json" if args.json else args.table)
 
 
@@ -78,21 +88,3 @@ def _check_outputs(args: argparse.Namespace) -> None:
         taken.add(path.resolve())
     if args.samples:
         samples_writer(args.samples)
-    if args.eval_results and not (args.eval_task or args.dataset):
-        raise InputError("--eval-results must name the benchmark: add --dataset, or --eval-task ORG/REPO:TASK.")
-
-
-def _write_files(args: argparse.Namespace, sources: "Sources", verdicts: "Verdicts", result: dict[str, Any]) -> None:
-    from ..files.samples import write_samples
-    from ..files.writing import write_text
-
-    if args.eval_results:
-        from ..hub.eval_results import eval_results_yaml
-
-        write_text(args.eval_results, eval_results_yaml(result, verdicts.headline, args.dataset, args.eval_task))
-        tell(f"wrote {args.eval_results}")
-    if args.samples:
-        write_samples(args.samples, verdicts)
-        tell(f"wrote {args.samples}")
-    if args.report:
-        write_report(args.report, verdicts, ", ".join(path.name for path in args.files), sources)

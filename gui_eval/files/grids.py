@@ -21,6 +21,10 @@ _PART_NAMES = {part for splits in SPLIT_NAMES.values() for parts in splits for p
 _HEADER_NAMES = KNOWN_NAMES | _PART_NAMES
 # Replies are not among these: "500,300" is a point.
 _NUMBER_NAMES = _PART_NAMES.union(["doc_id"], *(USUAL_NAMES[field] for field in ("id", "steps", "success", "reward")))
+_FREE_TEXT_NAMES = {
+    name for field in ("prediction", "answer", "description", "question") for name in USUAL_NAMES[field]
+}
+_SUMMARY_WORDS = ("total", "totals", "grand_total", "sum", "average", "mean", "overall", "合计", "总计", "平均")
 _DECIMAL_COMMA = re.compile(r"\s*-?\d+,\d+(?:[eE][-+]?\d+)?\s*")
 _THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
 
@@ -82,6 +86,8 @@ def from_grid(grid: list[GridRow], origin: str, unit: str, exact_width: bool) ->
         body = [
             (number, cells or [""] * len(header)) for number, cells in grid if header_number < number <= body[-1][0]
         ]
+    if body:
+        _require_no_total(names, body[-1], f"{origin}, {unit}")
     for number, cells in body if exact_width else ():
         if len(cells) <= max(names) or not all(map(is_absent, cells[len(header) :])):
             raise InputError(
@@ -91,6 +97,13 @@ def from_grid(grid: list[GridRow], origin: str, unit: str, exact_width: bool) ->
     columns = {name: [None if cells[at] == "" else cells[at] for _, cells in body] for at, name in names.items()}
     columns |= {name: _with_decimal_points(columns[name]) for name in columns if plain_name(name) in _NUMBER_NAMES}
     return Table.from_columns(columns, lambda row: f"{origin}, {unit} {body[row][0]}")
+
+
+def _require_no_total(names: dict[int, str], last: GridRow, place: str) -> None:
+    """A spreadsheet's row of sums would be scored as one more sample."""
+    at, label = next((at, cell) for at, cell in enumerate(last[1]) if not is_absent(cell))
+    if plain_name(label).rstrip(":") in _SUMMARY_WORDS and plain_name(names.get(at)) not in _FREE_TEXT_NAMES:
+        raise InputError(f"{place} {last[0]}: {brief(label)} begins a summary, which is no sample. Remove that row.")
 
 
 def _with_decimal_points(cells: list[Any]) -> list[Any]:

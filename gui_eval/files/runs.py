@@ -1,7 +1,7 @@
 """Opens a run: its predictions, the gold to join them to, and the metric that they call for."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +28,14 @@ class Run:
     metric: Metric
     # Which columns and which join were used, for the user to check.
     note: str
+    # The benchmark that the gold is from, if any, and the settings that `gui-eval run` stored with the replies.
+    dataset: str | None = None
+    stored: Mapping[str, Any] = field(default_factory=dict)
 
     def judge(self, **settings: Any) -> Verdicts:
-        return self.metric.judge(self.answers, self.gold, **settings)
+        # Another model brings its own convention, of which none of the stored one is part.
+        stored = {} if settings.get("model") not in (None, self.stored.get("model")) else self.stored
+        return self.metric.judge(self.answers, self.gold, **{**stored, **settings})
 
     def with_sizes(self, add_sizes: Callable[[Table], Table]) -> "Run":
         """Has the image sizes filled in, on the side that has them already or else has the images' paths."""
@@ -90,7 +95,7 @@ def fullest_gold(*tables: Table) -> Table | None:
 
 def _task_list(episodes: Table) -> Table | None:
     """Episodes have no gold, but the longer run tells which tasks the other one lost."""
-    columns = {field: column for field in ("id", "platform") if (column := episodes.get(field)) is not None}
+    columns = {name: column for name in ("id", "platform") if (column := episodes.get(name)) is not None}
     return Table.from_columns(columns, episodes.place) if len(set(episodes.keys or ())) == len(episodes) else None
 
 

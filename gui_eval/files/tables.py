@@ -1,5 +1,6 @@
 """Opens a table of any supported kind: JSON, JSON Lines, CSV, TSV, a workbook or Parquet."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from .workbooks import read_workbook
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _ROW_NAMES = {*USUAL_NAMES["prediction"], "success", "reward", "final_state"}
+_WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,17}")
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _UNREADABLE_STARTS = {b"\x1f\x8b": "is compressed. Unpack it first.", b"\x80": "is a pickle. Export it as CSV or JSON."}
 
@@ -36,6 +38,9 @@ def read_table(path: Path, field: str = "prediction") -> Table:
         table = parse_table(read_text(path), str(path), field)
     if not len(table):
         raise InputError(f"{path} has no rows.")
+    if table.keys and all(key and _WHOLE_NUMBER.fullmatch(key) for key in table.keys):
+        # Text files have no types; this gives their samples the same ids as the JSON of the same run.
+        return table.with_field("id", [int(str(key)) for key in table.keys], table.find("id")[0])
     return table
 
 

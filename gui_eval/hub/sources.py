@@ -1,11 +1,12 @@
 """Where a run's gold and screenshots come from: the file itself, another file, or a benchmark."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ..files.replies import stored_settings
 from ..files.runs import Run, open_run
 from ..files.screenshots import Screenshots
 from ..files.tables import read_table
@@ -32,15 +33,7 @@ class Sources:
     metric: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        if not self.dataset and (self.data_dir or self.loader_keywords):
-            raise InputError("--data-dir and its like go with --dataset, as in --dataset mmbench_gui:l2.")
-
-    @cached_property
-    def gold(self) -> Table | None:
-        if self.dataset:
-            return self._load(self.dataset)
-        return read_table(self.references, "reference") if self.references else None
+    _loaded: dict[str, Table] = field(default_factory=dict, init=False)
 
     @cached_property
     def screenshots(self) -> Screenshots | None:
@@ -48,11 +41,18 @@ class Sources:
         return Screenshots(root) if root else None
 
     def open(self, shards: Sequence[Table], gold: Table | None = None) -> Run:
-        """`gold` serves where neither references nor a data set were named."""
-        metric = self.metric
-        if self.dataset and not metric:
-            metric = _METRIC_OF_CONFIG[parse_dataset_name(self.dataset)[1].partition("_")[0]]
-        run = open_run(shards, self.gold or gold, metric, self.columns)
+        """`gold` serves where neither references nor a data set are named, here or by the replies themselves."""
+        stored = stored_settings(shards[0] if len(shards) == 1 else Table.stack(shards)) or {}
+        stored_dataset = stored.pop("dataset", None)
+        dataset, metric = None if self.references else self.dataset or stored_dataset, self.metric
+        if dataset:
+            gold = self._loaded[dataset] = self._loaded.get(dataset) or self._load(dataset)
+            metric = metric or _METRIC_OF_CONFIG[parse_dataset_name(dataset)[1].partition("_")[0]]
+        elif self.data_dir or self.loader_keywords:
+            raise InputError("--data-dir and its like go with --dataset, as in --dataset mmbench_gui:l2.")
+        elif self.references:
+            gold = read_table(self.references, "reference")
+        run = replace(open_run(shards, gold, metric, self.columns), dataset=dataset, stored=stored)
         if self.images and self.screenshots and run.gold and run.metric.gold_field == "bbox":
             run = run.with_sizes(self.screenshots.with_sizes)
         return run

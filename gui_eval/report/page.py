@@ -12,7 +12,7 @@ from ..scoring.verdicts import Verdicts
 from . import plots, scenes, tables
 from .gallery import ReadImage, gallery
 
-_READINGS_SHOWN = 5
+_READINGS_SHOWN = 3
 
 
 def render_page(verdicts: Verdicts, title: str, read_image: ReadImage | None = None) -> str:
@@ -20,8 +20,10 @@ def render_page(verdicts: Verdicts, title: str, read_image: ReadImage | None = N
     context: dict[str, Any] = {}
     if isinstance(verdicts, GroundingVerdicts):
         context["plot_title"], context["plot"] = "Accuracy against target size", plots.accuracy_by_size(verdicts)
-        others = rank_readings(verdicts.reading)[:_READINGS_SHOWN]
-        rows = [[change, tables.show(100 * hits / len(verdicts))] for hits, change, _ in others]
+        # Limits that no image reaches give one and the same reading, so each score is shown once.
+        changes = {hits: change for hits, change, _ in reversed(rank_readings(verdicts.reading))}
+        best = sorted(changes, reverse=True)[:_READINGS_SHOWN]
+        rows = [[changes[hits], tables.show(100 * hits / len(verdicts))] for hits in best]
         context["diagnosis"] = tables.Grid(
             "", ["reading", "accuracy"], [["as scored", tables.show(result["accuracy"])], *rows]
         )

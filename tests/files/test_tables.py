@@ -79,6 +79,10 @@ def test_windows_latin_text(tmp_path):
     assert table.get("prediction") == ["Paramètres réseau"]
 
 
+def test_a_last_reply_may_be_the_word_total(tmp_path):
+    assert read(tmp_path, "run.csv", "prediction,id\nTotal,1\n").get("prediction") == ["Total"]
+
+
 def test_an_empty_reply_in_a_single_column_keeps_its_place(tmp_path):
     assert read(tmp_path, "run.csv", "prediction\nA\n\nB\n\n").get("prediction") == ["A", None, "B"]
 
@@ -98,7 +102,8 @@ def test_raw_text_is_preferred_to_a_parsed_point(tmp_path):
         ("a.csv", "", "is empty"),
         ("a.csv", "id,prediction\n", "has no rows"),
         ("a.csv", "id,prediction\n1,(500,300)\n", "line 2: 3 cells under a header of 2"),
-        ("a.csv", "id,prediction\n1,A\nTotal\n", "line 3: 1 cells"),
+        ("a.csv", "id,prediction\n1,A\nThe end\n", "line 3: 1 cells"),
+        ("a.csv", "id,x1,prediction\n1,5,A\nTotal,5,\n", "line 3: 'Total' begins a summary"),
         ("a.csv", 'id,prediction\n1,"A\n2,B\n', "line 2: broken quoting"),
         ("a.csv", "id,prediction,Prediction\n1,A,B\n", "two columns named"),
         ("a.csv", "id,prediction\n1,点击搜索按钮".encode()[:-1], "line 2: .*Save it as UTF-8"),
