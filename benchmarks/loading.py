@@ -4,6 +4,7 @@ import io
 import json
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from PIL import Image
 
 import gui_eval
 
-from .timing import Ratio, best_of
+from .timing import Ratio, race
 
 _REPEATS = 5
 
@@ -20,8 +21,6 @@ _REPEATS = 5
 def measure(real_data: Path) -> list[Ratio]:
     annotations = real_data / "mmbench_gui" / "L2_annotations.json"
     rows = json.loads(annotations.read_bytes())
-    datasets.disable_progress_bars()
-    baseline = best_of(lambda: datasets.Dataset.from_list(rows), _REPEATS)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "data")
         _write_blank_screenshots(rows, folder / "offline_images")
@@ -32,8 +31,9 @@ def measure(real_data: Path) -> list[Ratio]:
                 cache = tempfile.mkdtemp(dir=scratch)
                 gui_eval.load_dataset("mmbench_gui", "l2", folder, split="test", cache_dir=cache, images=images)
 
+            measured = race(name, load, "Dataset.from_list", lambda: datasets.Dataset.from_list(rows), 2, _REPEATS)
             # Twice the baseline, plus half a second.
-            return Ratio(name, best_of(load, _REPEATS), "Dataset.from_list", baseline, 2 + 0.5 / baseline)
+            return replace(measured, limit=2 + 0.5 / measured.baseline_seconds)
 
         return [ratio("load L2 with 1,296 screenshots", True), ratio("load L2, images=False", False)]
 

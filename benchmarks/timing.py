@@ -1,9 +1,13 @@
 """Times a function against its baseline."""
 
+import sys
 import time
 import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
+
+# The bytes in one unit of `ru_maxrss`.
+RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 @dataclass(frozen=True)
@@ -13,16 +17,11 @@ class Ratio:
     baseline_name: str
     baseline_seconds: float
     limit: float
-    peak_bytes: int | None = None
+    peak_bytes: int
 
     @property
     def value(self) -> float:
         return self.seconds / self.baseline_seconds
-
-
-def best_of(function: Callable[[], object], repeats: int) -> float:
-    """The shortest of several runs, in seconds: the one least disturbed by the rest of the machine."""
-    return min(_seconds(function) for _ in range(repeats))
 
 
 def peak_memory(function: Callable[[], object]) -> int:
@@ -42,10 +41,11 @@ def race(
     baseline: Callable[[], object],
     limit: float,
     repeats: int = 15,
+    peak: Callable[[Callable[[], object]], int] = peak_memory,
 ) -> Ratio:
-    """Takes turns, so that a busy moment slows both sides."""
+    """Takes turns, so that a busy moment slows both sides, and keeps each side's least disturbed run."""
     ours, theirs = zip(*((_seconds(function), _seconds(baseline)) for _ in range(repeats)), strict=True)
-    return Ratio(name, min(ours), baseline_name, min(theirs), limit, peak_memory(function))
+    return Ratio(name, min(ours), baseline_name, min(theirs), limit, peak(function))
 
 
 def _seconds(function: Callable[[], object]) -> float:
