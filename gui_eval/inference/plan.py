@@ -1,0 +1,113 @@
+"""What a run will ask, settled before its first request: the settings, the rows, and each row's prompt."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..files.replies import SCORING_KEYWORDS
+from ..hub.loading import load_dataset, parse_dataset_name
+from ..scoring.boxes import read_scale
+from ..scoring.errors import InputError, brief
+from ..scoring.inputs import as_table
+from ..scoring.presets import find_preset
+from ..scoring.table import Table
+from .coordinates import Notation
+from .prompts import write_prompt
+
+_CLICKING_CONFIGS = ("l2", "grounding", "qa")
+
+
+class Query(NamedTuple):
+    id: int
+    prompt: str
+    screenshot: Path
+    # The row's question, or else its description. Stored with the reply, it lets `score` notice a wrong data set.
+    witness: dict[str, str]
+
+
+@dataclass
+class Plan:
+    # Every row of the config, so that all stored replies can be checked, and not only those asked for now.
+    queries: list[Query]
+    gold: Table
+    metric: str
+    # The positions of the rows that are asked for.
+    chosen: range
+
+
+def settle(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings in the one spelling that is stored, with the preset taken from the served name if need be."""
+    name, config = parse_dataset_name(given["dataset"])
+    if config in ("l3", "l4"):
+        raise InputError(f"{name}:{config} needs an agent in an environment. Score its episodes with `gui-eval score`.")
+    settings = {**given, "dataset": f"{name}:{config}", "model": _preset_name(given)}
+    if settings.get("prediction_scale") is not None:
+        settings["prediction_scale"] = read_scale("prediction_scale", settings["prediction_scale"])
+    if notation_of(settings).convention.scale is None and config.partition("_")[0] in _CLICKING_CONFIGS:
+        raise InputError(
+            f"The served name {brief(given['served_model'])} does not tell how the model writes coordinates. "
+            "Add --model with one of `gui-eval models`, or --prediction-scale with pixel or a value such as 1000."
+        )
+    return settings
+
+
+def notation_of(settings: Mapping[str, Any]) -> Notation:
+    return Notation.of(**coordinates_of(settings))
+
+
+def coordinates_of(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: settings[name] for name in SCORING_KEYWORDS if settings.get(name) is not None}
+
+
+def make_plan(settings: Mapping[str, Any], data_dir: Path | None, limit: int | None, shard: tuple[int, int]) -> Plan:
+    """The limit applies first, so that the shards of a limited run add up to it."""
+    name, config = parse_dataset_name(settings["dataset"])
+    rows = load_dataset(name, config, split="test", data_dir=data_dir and str(data_dir))
+    gold, notation = as_table(rows, settings["dataset"], None), notation_of(settings)
+    chosen = range(len(gold))[:limit][shard[0] - 1 :: shard[1]]
+    if not chosen:
+        raise InputError(f"Shard {shard[0]}/{shard[1]} of {len(range(len(gold))[:limit]):,} rows is empty.")
+    prompts = [write_prompt(gold.take([row]), notation, settings.get("template")) for row in range(len(gold))]
+    # As Arrow, the column gives the files' paths and decodes nothing.
+    files = [Path(image["path"]) for image in rows.with_format("arrow")["image"][:].to_pylist()]
+    field = "question" if gold.find("question") else "description"
+    queries = [
+        Query(index, prompt.text, file, {field: text})
+        for index, prompt, file, text in zip(gold.require("id"), prompts, files, gold.require(field), strict=True)
+    ]
+    return Plan(queries, gold, prompts[0].metric, chosen)
+
+
+def digest(screenshot: bytes) -> str:
+    return hashlib.sha256(screenshot).hexdigest()[:16]
+
+
+def unanswered(plan: Plan, stored: Table) -> list[Query]:
+    """The chosen rows that have no reply yet. Stored replies to other prompts or screenshots are refused."""
+    by_key = {str(query.id): query for query in plan.queries}
+    digest_of = cache(lambda file: digest(file.read_bytes()))
+    for row, key in enumerate(stored.keys or ()):
+        query = by_key.get(str(key))
+        if query is None:
+            fault = "a row that the data set lacks"
+        elif stored.require("prompt")[row] != query.prompt:
+            fault = "another prompt than this run's"
+        elif stored.require("image_digest")[row] != digest_of(query.screenshot):
+            fault = "another screenshot than this run's"
+        else:
+            continue
+        raise InputError(f"{stored.where(row)} answers {fault}. Check --data-dir, or choose another --output.")
+    answered = set(stored.keys or ())
+    return [plan.queries[row] for row in plan.chosen if str(plan.queries[row].id) not in answered]
+
+
+def _preset_name(given: Mapping[str, Any]) -> str | None:
+    if given.get("model") is not None:
+        return find_preset(given["model"]).name
+    try:
+        return find_preset(given["served_model"]).name
+    except InputError:
+        return None

@@ -1,0 +1,44 @@
+import json
+
+import pytest
+
+from gui_eval.inference.completions import read_completion
+
+CLICK = {"function": {"name": "click", "arguments": '{"x": 4, "y": 5}'}}
+PARTS = [{"type": "thinking", "thinking": [{"type": "text", "text": "Or C"}]}, {"type": "text", "text": "B"}]
+
+
+def body(message, finish_reason="stop"):
+    return json.dumps({"choices": [{"message": message, "finish_reason": finish_reason}]})
+
+
+@pytest.mark.parametrize(
+    ("message", "prediction", "reasoning"),
+    [
+        ({"content": " B\n"}, " B\n", None),
+        ({"content": None}, "", None),
+        ({"content": None, "reasoning_content": "So B"}, "", "So B"),
+        ({"content": "A", "reasoning": "Or B", "reasoning_content": None}, "A", "Or B"),
+        ({"content": PARTS}, "B", "Or C"),
+        ({"content": None, "refusal": "I cannot."}, "I cannot.", None),
+        (
+            {"content": None, "tool_calls": [CLICK]},
+            '<tool_call>{"name": "click", "arguments": {"x": 4, "y": 5}}</tool_call>',
+            None,
+        ),
+    ],
+)
+def test_replies(message, prediction, reasoning):
+    assert read_completion(body(message)) == (prediction, "stop", reasoning)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("", "<html>", "null", "[]", "[" * 100_000, '{"choices": []}', '{"choices": [{}]}', '{"error": "busy"}'),
+        *(body(None), body({"content": 5}), body({"content": "(1,"}, "abort"), body({"content": ""}, "error")),
+    ],
+    ids=lambda text: text[:70],
+)
+def test_what_is_no_reply(text):
+    assert read_completion(text) is None
