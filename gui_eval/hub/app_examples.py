@@ -1,0 +1,72 @@
+"""The examples that the apps open with: rows of the embedded sample, each with a scripted reply."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ..files.tables import read_table
+from ..sample import FOLDER
+
+Examples = dict[str, dict[str, Any]]
+
+_L1, _L2 = "mmbench_gui/L1_annotations.json", "mmbench_gui/L2_annotations.json"
+_REFERRING = "andesui/AndesUI_test_referring_data.json"
+_SCREENS = "mmbench_gui/offline_images"
+_MODELS = ("ui-tars-1.5", "qwen2.5-vl", "gemini-2.5", "mai-ui")
+_FILES = {
+    "gui_grounding": (_L2, f"{_SCREENS}/*/*.png", "scripted/l2_*.jsonl"),
+    "gui_referring": (_REFERRING, "andesui/images/*.png", "scripted/referring.jsonl"),
+    "gui_exact_match": (_L1, f"{_SCREENS}/*/*.png", "scripted/l1.jsonl"),
+    "gui_eqa": ("scripted/l3.jsonl",),
+}
+
+
+def sample_files(metric: str) -> list[Path]:
+    """The part of the sample that a metric's app reads, and the note on where it comes from."""
+    return sorted(path for pattern in ("README.md", *_FILES[metric]) for path in FOLDER.glob(pattern))
+
+
+def grounding_examples() -> Examples:
+    """By instruction. The model families take turns."""
+    replies = {model: _replies(f"l2_{model}") for model in _MODELS}
+    examples = {}
+    for row in _rows(_L2):
+        model = _MODELS[row["index"] % len(_MODELS)]
+        examples[row["instruction"]] = _with_screen(row) | {"model": model, "reply": replies[model][row["index"]]}
+    return examples
+
+
+def referring_examples() -> Examples:
+    replies = _replies("referring")
+    return {
+        f"{index + 1}. {row['description']}": row | {"image": FOLDER / "andesui" / row["imgpath"], "reply": reply}
+        for index, row in enumerate(_rows(_REFERRING))
+        if (reply := replies.get(index))
+    }
+
+
+def exact_match_examples() -> Examples:
+    """By question."""
+    replies = _replies("l1")
+    rows = [_with_screen(screen) | question for screen in _rows(_L1) for question in screen["groups"]]
+    return {row["question"]: row | {"reply": replies[index]} for index, row in enumerate(rows)}
+
+
+def episodes_example() -> str:
+    """As CSV. Without ids the episodes are taken as they stand, so moving a line shows the effect of order."""
+    table = read_table(FOLDER / "scripted" / "l3.jsonl")
+    pairs = zip(table.require("steps"), table.require("reward"), strict=True)
+    return "\n".join(["steps,reward", *(f"{steps},{reward:g}" for steps, reward in pairs)])
+
+
+def _rows(name: str) -> list[dict[str, Any]]:
+    return json.loads((FOLDER / name).read_bytes())
+
+
+def _replies(name: str) -> dict[int, str]:
+    table = read_table(FOLDER / "scripted" / f"{name}.jsonl")
+    return dict(zip(table.require("id"), table.require("prediction"), strict=True))
+
+
+def _with_screen(row: dict[str, Any]) -> dict[str, Any]:
+    return row | {"image": FOLDER / _SCREENS / row["platform"] / row["image_path"]}
