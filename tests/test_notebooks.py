@@ -1,0 +1,64 @@
+import json
+import os
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from gui_eval.sample import FOLDER
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+def outputs_of(notebook):
+    return [output for cell in notebook["cells"] for output in cell.get("outputs", ())]
+
+
+def printed_by(notebook):
+    return "".join("".join(output.get("text", "")) for output in outputs_of(notebook))
+
+
+def pictures_in(notebook):
+    return sum(any(kind.startswith("image/") for kind in output.get("data", ())) for output in outputs_of(notebook))
+
+
+def execute(name, folder):
+    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
+    from jupyter_client import AsyncKernelManager
+    from jupyter_client.kernelspec import KernelSpecManager
+
+    # With no folders to search, the only kernel is this interpreter's, whatever else is installed as python3.
+    kernel = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    assert kernel.kernel_spec.argv[0] == sys.executable
+    notebook = nbformat.read(EXAMPLES / name, as_version=4)
+    client = nbclient.NotebookClient(notebook, km=kernel, timeout=600, startup_timeout=300)
+    return client.execute(cwd=str(folder), env=os.environ | {"IPYTHONDIR": str(folder)}, cleanup_kc=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "pictures", "scores"),
+    [
+        ("mmbench_gui.ipynb", 2, {"L2": "l2_qwen2.5-vl.jsonl", "L1": "l1.jsonl"}),
+        (
+            "andesui.ipynb",
+            1,
+            {"Grounding": "grounding_qwen2-vl.jsonl", "QA": "qa_internvl3.jsonl", "Referring": "referring.jsonl"},
+        ),
+    ],
+)
+def test_a_notebook_draws_and_prints_the_intended_scores(tmp_path, name, pictures, scores):
+    notebook = execute(name, tmp_path)
+    intended = json.loads((FOLDER / "scripted" / "intended.json").read_bytes())
+    printed = dict(re.findall(r"(\w+) accuracy [\d.]+ \((\d+) of", printed_by(notebook)))
+    assert printed == {title: str(len(intended[script])) for title, script in scores.items()}
+    assert pictures_in(notebook) == pictures
+    assert "ScaleWarning" not in printed_by(notebook)
+
+
+def test_the_real_models_notebook_holds_one_whole_run():
+    notebook = json.loads((EXAMPLES / "smolvlm.ipynb").read_bytes())
+    counts = [cell["execution_count"] for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    assert counts == list(range(1, len(counts) + 1))
+    assert re.findall(r"accuracy [\d.]+ \(\d+ of (\d+)\)", printed_by(notebook)) == ["24", "48"]
+    assert pictures_in(notebook) == 1
