@@ -10,14 +10,14 @@ import numpy as np
 from .boxes import Scale, to_corners
 from .cells import to_numbers, to_plain, unwrap_reply
 from .convention import Convention
+from .inputs import are_coordinates
+from .limits import MAX_COORDINATE
 from .official import first_pair
 from .table import Column
 from .targets import TargetReader
 
 _Reading = tuple[list[Any], str | None] | None
 _NOTHING = [np.nan] * 4
-# Far beyond any screen, and small enough that no later product overflows.
-_LARGEST = 1e15
 
 
 @dataclass(frozen=True)
@@ -104,6 +104,6 @@ def _read_value(prediction: Any, read_text: Callable[[str], _Reading]) -> _Readi
 
 
 def _without_unusable(numbers: np.ndarray) -> np.ndarray:
-    if numbers.min() > -_LARGEST and numbers.max() < _LARGEST:
+    if are_coordinates(numbers):
         return numbers
-    return np.where((np.abs(numbers) < _LARGEST).all(axis=1, keepdims=True), numbers, np.nan)
+    return np.where((np.abs(numbers) < MAX_COORDINATE).all(axis=1, keepdims=True), numbers, np.nan)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .errors import InputError, brief, require_choice
+from .limits import MAX_COORDINATE
 
 FORMATS = ("xyxy", "xywh", "cxcywh", "yxyx")
 
@@ -24,7 +25,7 @@ def read_scale(keyword: str, value: Any) -> Scale:
         number = float(value) if isinstance(value, (Real, str)) and not isinstance(value, bool) else math.nan
     except (ValueError, OverflowError):
         number = math.nan
-    if not 0 < number < math.inf:
+    if not 1 / MAX_COORDINATE < number < MAX_COORDINATE:
         raise InputError(
             f"{keyword}={brief(value)} is no scale. Give 'pixel' or the value of the full width, say 1000."
         )

@@ -8,6 +8,7 @@ import numpy as np
 
 from .boxes import FORMATS, Scale, read_scale
 from .errors import InputError, brief, require_choice
+from .limits import MAX_COORDINATE
 from .presets import Preset
 from .resize import Resize, SmartResize, TileResize, resized_sizes
 
@@ -46,7 +47,9 @@ def resolve_convention(
     if box_format is not None:
         convention = replace(convention, format=require_choice("prediction_format", box_format, FORMATS))
     if scale is not None:
-        convention = replace(convention, scale=read_scale("prediction_scale", scale))
+        scale = read_scale("prediction_scale", scale)
+        # Half a bin of the preset's scale would be half the screen on another.
+        convention = replace(convention, scale=scale, offset=convention.offset if scale == convention.scale else 0)
     limits = {"min_pixels": min_pixels, "max_pixels": max_pixels}
     limits = {keyword: _pixel_count(keyword, value) for keyword, value in limits.items() if value is not None}
     if convention.scale not in (None, "pixel"):
@@ -63,6 +66,6 @@ def resolve_convention(
 
 
 def _pixel_count(keyword: str, value: Any) -> int:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 1 <= float(value) < 1e15:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 1 <= float(value) < MAX_COORDINATE:
         raise InputError(f"{keyword}={brief(value)} is not a number of pixels. Give one such as 1003520.")
     return int(float(value))

@@ -157,7 +157,7 @@ def judge_grounding(
     _check_gold_on_screen(verdicts, explained=diagnosis is not None)
     for doubt in (preset.warning if preset and prediction_scale is None else None, diagnosis):
         if doubt:
-            batch.warnings.append(doubt)
+            batch.warnings.insert(0, doubt)
             warnings.warn(doubt, ScaleWarning, stacklevel=3)
     return verdicts
 

@@ -11,6 +11,7 @@ import numpy as np
 from .cells import is_absent, to_numbers, to_plain
 from .errors import InputError, brief
 from .fields import BY_KEY, CRASHED, KNOWN_NAMES, USUAL_NAMES, plain_name
+from .limits import MAX_COORDINATE
 from .table import Column, Table, numbered
 
 IMAGE_COLUMNS = ("image", "images")
@@ -73,7 +74,7 @@ def as_matrix(column: Column, width: int, what: str, table: Table, optional: boo
     """Rows of `width` finite numbers as a float array. Where they are `optional`, an absent row is NaN."""
     try:
         matrix = np.asarray(column, dtype=np.float64)
-        if matrix.shape == (len(column), width) and np.isfinite(matrix).all():
+        if matrix.shape == (len(column), width) and are_coordinates(matrix):
             return matrix
     except (TypeError, ValueError, OverflowError, RuntimeError):
         pass
@@ -82,10 +83,15 @@ def as_matrix(column: Column, width: int, what: str, table: Table, optional: boo
         if optional and is_absent(value):
             continue
         numbers = to_numbers(value)
-        if numbers is None or len(numbers) != width or not np.isfinite(numbers).all():
+        if numbers is None or len(numbers) != width or not are_coordinates(np.array(numbers)):
             raise InputError(f"{table.where(row)}: {brief(value)} is not {what}. Give {width} finite numbers.")
         matrix[row] = numbers
     return matrix
+
+
+def are_coordinates(numbers: np.ndarray) -> bool:
+    """False if any is NaN, infinite or absurdly large."""
+    return bool(numbers.min() > -MAX_COORDINATE and numbers.max() < MAX_COORDINATE)
 
 
 def _is_scalar(values: Any) -> bool:

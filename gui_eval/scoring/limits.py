@@ -1,6 +1,8 @@
 """Bounds on input, set well above real use. Past one, a file is refused and a single reply is unparsed."""
 
 MAX_REPLY_CHARS = 2_000_000
+# Far beyond any screen, and small enough that no product of coordinates overflows.
+MAX_COORDINATE = 1e15
 MAX_NESTING = 100
 MAX_FILE_BYTES = 4 * 2**30
 MAX_UNPACKED_BYTES = 4 * 2**30

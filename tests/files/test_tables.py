@@ -127,6 +127,13 @@ def test_refusals_name_the_cause(tmp_path, name, content, message):
         read(tmp_path, name, content)
 
 
+def test_a_workbook_whose_directory_points_before_its_start(tmp_path):
+    FRAME.to_excel(tmp_path / "whole.xlsx", index=False)
+    data = (tmp_path / "whole.xlsx").read_bytes()
+    with pytest.raises(InputError, match=r"cut\.xlsx cannot be read as a workbook"):
+        read(tmp_path, "cut.xlsx", data[:-6] + (10**6).to_bytes(4, "little") + data[-2:])
+
+
 def test_size_limits(tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", " " * 2000)

@@ -4,7 +4,7 @@ import re
 import datasets
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -97,7 +97,6 @@ _SPAN = st.lists(st.floats(0, 1), min_size=2, max_size=2).map(sorted)
 )
 def test_any_box_reads_back(across, down, size, keywords):
     # Half a bin means nothing on a scale that is written with decimals.
-    assume(keywords["model"] != "florence-2" or keywords.get("prediction_scale") not in (1, 100))
     assert_reads_back([across[0], down[0], across[1], down[1]], size, keywords)
 
 

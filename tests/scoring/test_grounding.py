@@ -51,6 +51,11 @@ def test_arguments_override_the_preset():
     assert score_grounding(["[250, 750]"], gold, model="qwen2.5-vl", prediction_scale=1000)["correct"]
 
 
+def test_a_bins_offset_belongs_to_its_scale():
+    result = score_grounding(["(0.25, 0.75)"], [[0.2, 0.7, 0.3, 0.8]], model="florence-2", prediction_scale=1)
+    assert result["correct"] == 1
+
+
 def test_a_box_that_pokes_out_is_used_as_it_is():
     result = score_grounding([(5, -0.5), (1001, 5)], [[0, -1, 10, 10], [990, 0, 1002, 10]], (1000, 500))
     assert (result["correct"], result["out_of_range"], result["warnings"]) == (2, 2, [])
@@ -77,6 +82,9 @@ def test_basic_advanced_mean_is_plain_and_the_headline_is_not():
         ([BOX] * 2, {"model": "qwen3-vl"}, "image size is needed"),
         ([BOX] * 2, {"model": "qwen2.5-vl", "image_sizes": [(900, 900), None]}, "row 1: the image size is needed"),
         ([BOX] * 2, {"image_sizes": [(900, 900), (0, 900)]}, "row 1: image size"),
+        ([BOX] * 2, {"image_sizes": (1e308, 1e308), "model": "claude-4"}, "not an image size"),
+        ([BOX, [0, 0, 1e308, 1e308]], {}, "row 1: .* is not a box"),
+        ([BOX] * 2, {"prediction_scale": 1e-300}, "no scale"),
         ([BOX] * 2, {"image_sizes": [(900, 900)] * 3}, "3 entries for 2 rows"),
         ([BOX] * 2, {"image_sizes": (50, 900)}, "outside its image of 50 x 900"),
         ([BOX] * 2, {"reference_scale": 1, "prediction_scale": 1000}, "outside its image"),
