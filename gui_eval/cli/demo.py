@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
     print_line(f"The screens are invented and the replies scripted: these are no model's scores.\nFiles: {FOLDER}")
     scored = []
     for title, dataset, script, model in _RUNS:
-        sources = Sources(dataset=dataset, data_dir=FOLDER / dataset.partition(":")[0])
+        sources = Sources(dataset=dataset, loader_keywords={"data_dir": FOLDER / dataset.partition(":")[0]})
         verdicts = sources.open(read_predictions([FOLDER / "scripted" / f"{script}.jsonl"])).judge(model=model)
         print_line(f"\n== {title} ({verdicts.metric}, scripted/{script}.jsonl)", "bold cyan")
         show(summarise(verdicts))

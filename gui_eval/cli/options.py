@@ -8,12 +8,29 @@ if TYPE_CHECKING:
     from ..hub.sources import Sources
 
 _FORMATS = "xyxy|xywh|cxcywh|yxyx"
+_SCALE_HELP = "pixel, or the value of the full width"
 _COLUMNS = ("prediction", "id", "reference", "options", "image_size", "steps", "success", "reward")
-_LOADER_KEYWORDS = ("data_files", "repo_id", "revision", "platform")
+_LOADER_KEYWORDS = ("data_dir", "data_files", "repo_id", "revision", "platform")
 _SETTINGS = (
     *("model", "prediction_format", "prediction_scale", "reference_format", "reference_scale", "min_pixels"),
     *("max_pixels", "parser", "image_sizes", "max_steps", "partial_credit", "only_predicted", "by"),
 )
+
+
+def add_loader_arguments(group: argparse._ActionsContainer) -> None:
+    group.add_argument("--data-dir", type=Path, metavar="DIR", help="the benchmark's files (default: the Hub's)")
+    group.add_argument("--data-files", metavar="NAME", help="an annotation file there, instead of the usual one")
+    group.add_argument("--repo-id", metavar="ORG/NAME", help="a Hub data set to read instead of the authors'")
+    group.add_argument("--revision", help="the Hub data set's branch, tag or commit")
+    group.add_argument("--platform", help="the platform of L3 or L4 tasks whose path does not tell it")
+
+
+def add_convention_arguments(group: argparse._ActionsContainer) -> None:
+    group.add_argument("--model", help="the preset or Hub id that says how coordinates are written; see `models`")
+    group.add_argument("--prediction-format", metavar=_FORMATS)
+    group.add_argument("--prediction-scale", metavar="SCALE", help=_SCALE_HELP)
+    for bound in ("min", "max"):
+        group.add_argument(f"--{bound}-pixels", type=int, metavar="N", help="of the model's image processor")
 
 
 def add_source_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,11 +38,7 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     source = group.add_mutually_exclusive_group()
     source.add_argument("--references", type=Path, metavar="FILE", help="a table of gold rows, joined by id")
     source.add_argument("--dataset", metavar="NAME:CONFIG", help="a benchmark, such as mmbench_gui:l2 or andesui:qa")
-    group.add_argument("--data-dir", type=Path, metavar="DIR", help="the benchmark's files (default: the Hub's)")
-    group.add_argument("--data-files", metavar="NAME", help="the annotation file to read, if the folder has several")
-    group.add_argument("--repo-id", metavar="ORG/NAME", help="another Hub repo to take the benchmark from")
-    group.add_argument("--revision", help="the revision of the benchmark's Hub repo")
-    group.add_argument("--platform", help="the platform of L3 or L4 tasks whose path does not tell it")
+    add_loader_arguments(group)
     group.add_argument("--images", type=Path, metavar="DIR", help="screenshots, for their sizes and for the report")
     group.add_argument("--metric", metavar="NAME", help="grounding, referring, exact_match or eqa, if columns mislead")
     group = parser.add_argument_group("columns (by default, found by their usual names)")
@@ -35,12 +48,9 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_setting_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("scoring")
-    group.add_argument("--model", help="the preset or Hub id that says how coordinates are written; see `models`")
-    for side in ("prediction", "reference"):
-        group.add_argument(f"--{side}-format", metavar=_FORMATS)
-        group.add_argument(f"--{side}-scale", metavar="SCALE", help="pixel, or the value of the full width")
-    for bound in ("min", "max"):
-        group.add_argument(f"--{bound}-pixels", type=int, metavar="N", help="as the model's image processor ran")
+    add_convention_arguments(group)
+    group.add_argument("--reference-format", metavar=_FORMATS)
+    group.add_argument("--reference-scale", metavar="SCALE", help=_SCALE_HELP)
     group.add_argument(
         "--image-size", "--image-sizes", dest="image_sizes", type=_size, metavar="WxH", help="of all rows"
     )
@@ -56,12 +66,15 @@ def settings(args: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) for name in _SETTINGS if getattr(args, name, None) is not None}
 
 
+def loader_keywords(args: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in _LOADER_KEYWORDS if getattr(args, name)}
+
+
 def sources(args: argparse.Namespace) -> "Sources":
     from ..hub.sources import Sources
 
     columns = {name: column for name in _COLUMNS if (column := getattr(args, f"{name}_column"))}
-    loader = {name: getattr(args, name) for name in _LOADER_KEYWORDS if getattr(args, name)}
-    return Sources(args.references, args.dataset, args.data_dir, loader, args.images, args.metric, columns)
+    return Sources(args.references, args.dataset, loader_keywords(args), args.images, args.metric, columns)
 
 
 def _names(text: str) -> list[str]:

@@ -3,6 +3,9 @@
 import argparse
 from pathlib import Path
 
+from ..report.escaping import for_terminal
+from . import options
+
 HELP = "Write a data set as a self-contained folder of Parquet, or as a VLMEvalKit TSV."
 
 
@@ -12,25 +15,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output", required=True, type=Path, metavar="FOLDER", help="where to write; for vlmevalkit also a .tsv file"
     )
     parser.add_argument("--format", choices=("parquet", "vlmevalkit"), default="parquet", help="default: parquet")
-    parser.add_argument("--data-dir", metavar="DIR", help="the benchmark's folder; without it, the Hub")
-    parser.add_argument("--data-files", metavar="FILE", help="an annotation file in it, instead of the usual one")
     parser.add_argument("--no-images", dest="images", action="store_false", help="leave out the screenshots")
-    parser.add_argument("--platform", help="the platform of L3 and L4 tasks whose path does not tell it")
-    parser.add_argument("--repo-id", metavar="ORG/NAME", help="a Hub data set to read instead of the authors'")
-    parser.add_argument("--revision", help="its branch, tag or commit")
+    options.add_loader_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from ..hub.loading import parse_dataset_name
-    from ..report.escaping import for_terminal
 
     dataset, config = parse_dataset_name(args.dataset)
 
     from ..hub.prepare import prepare_folder, prepare_tsv
 
-    keywords = {
-        name: getattr(args, name) for name in ("data_dir", "data_files", "images", "platform", "repo_id", "revision")
-    }
+    keywords = options.loader_keywords(args) | {"images": args.images}
     if args.format == "vlmevalkit":
         for path, count in prepare_tsv(dataset, config, args.output, **keywords).items():
             print(for_terminal(f"Wrote {count:,} rows to {path}"))

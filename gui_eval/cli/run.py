@@ -5,7 +5,9 @@ import math
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
+from . import options
 from .messages import tell
 from .score import show
 
@@ -14,7 +16,6 @@ HELP = "Ask a served model about every row of a benchmark, store its replies, an
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dataset", metavar="NAME:CONFIG", help="a benchmark, such as mmbench_gui:l2 or andesui:qa")
-    parser.add_argument("--data-dir", type=Path, metavar="DIR", help="the benchmark's files (default: the Hub's)")
     parser.add_argument("--output", type=Path, required=True, metavar="FILE.jsonl", help="resumed if it is there")
     parser.add_argument("--limit", type=_from(1, int), metavar="N", help="only the first N rows")
     parser.add_argument("--shard", type=_shard, default=(1, 1), metavar="I/N", help="every Nth row; I runs from 1 to N")
@@ -34,19 +35,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--temperature", type=_from(0, float), default=0.0, metavar="T", help="default: 0")
     group.add_argument("--max-tokens", type=_from(1, int), metavar="N", help="of a reply (default: the server's)")
 
-    group = parser.add_argument_group("coordinates (by default, the preset that the served name finds)")
-    group.add_argument("--model", help="the preset or Hub id that says how coordinates are written; see `models`")
-    group.add_argument("--prediction-format", metavar="xyxy|xywh|cxcywh|yxyx")
-    group.add_argument("--prediction-scale", metavar="SCALE", help="pixel, or the value of the full width")
-    for bound in ("min", "max"):
-        group.add_argument(f"--{bound}-pixels", type=int, metavar="N", help="as the server's image processor runs")
+    options.add_loader_arguments(parser.add_argument_group("benchmark"))
+    options.add_convention_arguments(parser.add_argument_group("coordinates (by default, the served name's preset)"))
 
 
 def run(args: argparse.Namespace) -> int:
     from ..files.replies import SETTINGS
     from ..inference.evaluation import Job, evaluate
 
-    job = Job(**{field.name: getattr(args, field.name) for field in fields(Job)})
+    given: dict[str, Any] = vars(args) | {"loader_keywords": options.loader_keywords(args)}
+    job = Job(**{field.name: given[field.name] for field in fields(Job)})
     settings = {name: getattr(args, name) for name in SETTINGS}
     result, failed = evaluate(settings, job, tell)
     show(result, "json" if args.json else None)

@@ -5,11 +5,11 @@ import posixpath
 import struct
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
@@ -43,6 +43,13 @@ def open_image(source: bytes | Path) -> Image.Image:
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
         return image
+
+
+def open_image_cell(cell: Any) -> Any:
+    """Opens bytes, a Path, or what `datasets` gives with decode=False. Anything else is returned as it is."""
+    if isinstance(cell, Mapping):
+        cell = cell.get("bytes") or (cell.get("path") and Path(cell["path"]))
+    return open_image(cell) if isinstance(cell, (bytes, Path)) else cell
 
 
 def header_size(file: IO[bytes], origin: str) -> tuple[int, int]:

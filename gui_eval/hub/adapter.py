@@ -12,7 +12,6 @@ from ..scoring.cells import is_absent
 from ..scoring.errors import InputError
 from ..scoring.gold_boxes import read_sizes
 from ..scoring.inputs import IMAGE_COLUMNS
-from ..scoring.metrics import METRICS
 from ..scoring.pairing import Batch, index_by_id, pair
 from ..scoring.table import Table, numbered
 
@@ -28,7 +27,8 @@ class GuiMetric:
     It is no subclass itself, since `evaluate` takes the first subclass that it finds in a script for the metric.
     """
 
-    name: str
+    # What a plain reference stands for. Episodes need no references.
+    gold_field: ClassVar[str | None]
     num_process: ClassVar[int]
     process_id: ClassVar[int]
     writer: Any
@@ -83,7 +83,7 @@ class GuiMetric:
         for keyword in per_row:
             if keyword not in _PER_ROW_KEYWORDS:
                 raise InputError(f"add() and add_batch() do not take {keyword!r}. Settings go to compute().")
-        gold_field = METRICS[self.name].gold_field
+        gold_field = self.gold_field
         batch = pair(predictions, references, gold_field, per_row)
         if gold_field:
             batch.replies()

@@ -4,8 +4,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from ..apps.examples import sample_files
 from ..scoring.errors import InputError
-from .app_examples import sample_files
 from .flat_script import DIGEST_NAME, flatten
 from .import_graph import PACKAGE_FOLDER, needed_modules, read_source
 from .metric_card import MetricCard
@@ -52,7 +52,7 @@ def write_bundle(files: dict[str, bytes], folder: Path) -> None:
 def _package_copy(metric: str) -> dict[str, bytes]:
     """The part of the package that the app uses. A Space cannot install it, since it is not on PyPI."""
     modules = needed_modules(read_source(METRICS_FOLDER / metric / "app.py"), with_parents=True)
-    templates = (PACKAGE_FOLDER / "hub" / "templates").glob("app_*")
+    templates = (PACKAGE_FOLDER / "apps" / "templates").iterdir()
     paths = [*(source.path for source in modules.values()), *templates, *sample_files(metric)]
     return {path.relative_to(PACKAGE_FOLDER.parent).as_posix(): _content(path) for path in paths}
 

@@ -9,10 +9,15 @@ from ..scoring.version import VERSION
 from .scripts import module_name
 
 # Here and not in the loaders, so that a name can be checked without importing `datasets`.
-CONFIGS = {
-    "andesui": ("grounding", "referring", "qa"),
-    "mmbench_gui": ("l1", "l1_easy", "l1_medium", "l1_hard", "l2", "l2_basic", "l2_advanced", "l3", "l4"),
+METRIC_OF_CONFIG = {
+    "andesui": {"grounding": "gui_grounding", "referring": "gui_referring", "qa": "gui_grounding"},
+    "mmbench_gui": {
+        **dict.fromkeys(("l1", "l1_easy", "l1_medium", "l1_hard"), "gui_exact_match"),
+        **dict.fromkeys(("l2", "l2_basic", "l2_advanced"), "gui_grounding"),
+        **dict.fromkeys(("l3", "l4"), "gui_eqa"),
+    },
 }
+CONFIGS = {name: tuple(configs) for name, configs in METRIC_OF_CONFIG.items()}
 _BUILDERS = {"andesui": "AndesUI", "mmbench_gui": "MMBenchGUI"}
 
 

@@ -13,10 +13,8 @@ from ..files.trees import is_hidden
 from ..files.vlmevalkit import write_tsv
 from ..scoring.errors import InputError
 from .loading import make_builder
-from .prepared_folder import Card, prepared_configs
+from .prepared_folder import Card
 from .scripts import LOADERS_FOLDER
-
-__all__ = ["prepare_folder", "prepare_tsv", "prepared_configs"]
 
 
 def prepare_folder(dataset: str, config: str, folder: Path, **keywords: Any) -> dict[str, int]:

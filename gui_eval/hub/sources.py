@@ -13,21 +13,14 @@ from ..files.tables import read_table
 from ..scoring.errors import InputError
 from ..scoring.inputs import as_table
 from ..scoring.table import Table, numbered
-from .loading import make_builder, parse_dataset_name
-
-_METRIC_OF_CONFIG = {
-    **dict.fromkeys(("l2", "grounding", "qa"), "gui_grounding"),
-    **dict.fromkeys(("l3", "l4"), "gui_eqa"),
-    "l1": "gui_exact_match",
-    "referring": "gui_referring",
-}
+from .loading import METRIC_OF_CONFIG, make_builder, parse_dataset_name
 
 
 @dataclass
 class Sources:
     references: Path | None = None
     dataset: str | None = None
-    data_dir: Path | None = None
+    # `data_dir` and whatever else goes to the data set's loader.
     loader_keywords: Mapping[str, Any] = field(default_factory=dict)
     images: Path | None = None
     metric: str | None = None
@@ -37,7 +30,7 @@ class Sources:
 
     @cached_property
     def screenshots(self) -> Screenshots | None:
-        root = self.images or self.data_dir
+        root = self.images or self.loader_keywords.get("data_dir")
         return Screenshots(root) if root else None
 
     def open(self, shards: Sequence[Table], gold: Table | None = None) -> Run:
@@ -47,8 +40,9 @@ class Sources:
         dataset, metric = None if self.references else self.dataset or stored_dataset, self.metric
         if dataset:
             gold = self._loaded[dataset] = self._loaded.get(dataset) or self._load(dataset)
-            metric = metric or _METRIC_OF_CONFIG[parse_dataset_name(dataset)[1].partition("_")[0]]
-        elif self.data_dir or self.loader_keywords:
+            name, config = parse_dataset_name(dataset)
+            metric = metric or METRIC_OF_CONFIG[name][config]
+        elif self.loader_keywords:
             raise InputError("--data-dir and its like go with --dataset, as in --dataset mmbench_gui:l2.")
         elif self.references:
             gold = read_table(self.references, "reference")
@@ -60,7 +54,7 @@ class Sources:
     def _load(self, dataset: str) -> Table:
         name, config = parse_dataset_name(dataset)
         # The rows come straight from the annotations: they are used once, so caching them as Arrow would gain nothing.
-        rows = make_builder(name, config, data_dir=self.data_dir, images=False, **self.loader_keywords).tables()["test"]
+        rows = make_builder(name, config, images=False, **self.loader_keywords).tables()["test"]
         table = as_table(rows, dataset, None)
         table.place = numbered(dataset)
         return table

@@ -21,7 +21,7 @@ class Job:
 
     output: Path
     base_url: str
-    data_dir: Path | None
+    loader_keywords: Mapping[str, Any]
     limit: int | None
     shard: tuple[int, int]
     concurrency: int
@@ -35,7 +35,7 @@ def evaluate(given: Mapping[str, Any], job: Job, tell: Callable[[str], None]) ->
     sampling = {"model": settings["served_model"], **{name: settings[name] for name in ("temperature", "max_tokens")}}
     server = Server(job.base_url, sampling, job.timeout, job.retries)
     with open_replies(job.output, settings) as replies:
-        plan = make_plan(settings, job.data_dir, job.limit, job.shard)
+        plan = make_plan(settings, job.loader_keywords, job.limit, job.shard)
         waiting = unanswered(plan, replies.table())
         replies.mend()
         tell(_opening(settings, plan, len(waiting)))

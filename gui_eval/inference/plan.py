@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..files.replies import SCORING_KEYWORDS
-from ..hub.loading import load_dataset, parse_dataset_name
+from ..hub.loading import METRIC_OF_CONFIG, load_dataset, parse_dataset_name
 from ..scoring.boxes import read_scale
 from ..scoring.errors import InputError, brief
 from ..scoring.inputs import as_table
@@ -16,8 +16,6 @@ from ..scoring.presets import find_preset
 from ..scoring.table import Table
 from .coordinates import Notation
 from .prompts import write_prompt
-
-_CLICKING_CONFIGS = ("l2", "grounding", "qa")
 
 
 class Query(NamedTuple):
@@ -41,12 +39,12 @@ class Plan:
 def settle(given: Mapping[str, Any]) -> dict[str, Any]:
     """The settings in the one spelling that is stored, with the preset taken from the served name if need be."""
     name, config = parse_dataset_name(given["dataset"])
-    if config in ("l3", "l4"):
+    if METRIC_OF_CONFIG[name][config] == "gui_eqa":
         raise InputError(f"{name}:{config} needs an agent in an environment. Score its episodes with `gui-eval score`.")
     settings = {**given, "dataset": f"{name}:{config}", "model": _preset_name(given)}
     if settings.get("prediction_scale") is not None:
         settings["prediction_scale"] = read_scale("prediction_scale", settings["prediction_scale"])
-    if notation_of(settings).convention.scale is None and config.partition("_")[0] in _CLICKING_CONFIGS:
+    if notation_of(settings).convention.scale is None and METRIC_OF_CONFIG[name][config] == "gui_grounding":
         raise InputError(
             f"The served name {brief(given['served_model'])} does not tell how the model writes coordinates. "
             "Add --model with one of `gui-eval models`, or --prediction-scale with pixel or a value such as 1000."
@@ -62,10 +60,12 @@ def coordinates_of(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {name: settings[name] for name in SCORING_KEYWORDS if settings.get(name) is not None}
 
 
-def make_plan(settings: Mapping[str, Any], data_dir: Path | None, limit: int | None, shard: tuple[int, int]) -> Plan:
+def make_plan(
+    settings: Mapping[str, Any], loader_keywords: Mapping[str, Any], limit: int | None, shard: tuple[int, int]
+) -> Plan:
     """The limit applies first, so that the shards of a limited run add up to it."""
     name, config = parse_dataset_name(settings["dataset"])
-    rows = load_dataset(name, config, split="test", data_dir=data_dir and str(data_dir))
+    rows = load_dataset(name, config, split="test", **loader_keywords)
     gold, notation = as_table(rows, settings["dataset"], None), notation_of(settings)
     chosen = range(len(gold))[:limit][shard[0] - 1 :: shard[1]]
     if not chosen:
@@ -75,10 +75,10 @@ def make_plan(settings: Mapping[str, Any], data_dir: Path | None, limit: int | N
     files = [Path(image["path"]) for image in rows.with_format("arrow")["image"][:].to_pylist()]
     field = "question" if gold.find("question") else "description"
     queries = [
-        Query(index, prompt.text, file, {field: text})
+        Query(index, prompt, file, {field: text})
         for index, prompt, file, text in zip(gold.require("id"), prompts, files, gold.require(field), strict=True)
     ]
-    return Plan(queries, gold, prompts[0].metric, chosen)
+    return Plan(queries, gold, METRIC_OF_CONFIG[name][config], chosen)
 
 
 def digest(screenshot: bytes) -> str:

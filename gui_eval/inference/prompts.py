@@ -1,13 +1,12 @@
 """A benchmark's row -> the messages that ask a model about it."""
 
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from ..files.images import open_image
+from ..files.images import open_image_cell
 from ..scoring.boxes import Scale
 from ..scoring.cells import to_text
 from ..scoring.errors import InputError, brief
@@ -29,12 +28,6 @@ _REFERRING = (
     "Name the widget that lies in the box {box} of this screenshot. The numbers are {order}, {coordinates}.\n\n"
     "Reply with a short description in Chinese, and nothing else."
 )
-
-
-class Prompt(NamedTuple):
-    text: str
-    # The name of the metric that scores the reply.
-    metric: str
 
 
 def build_messages(
@@ -64,15 +57,15 @@ def build_messages(
     if not hasattr(row, "keys"):
         raise InputError(f"build_messages() takes one row, such as dataset[0], but got {brief(row)}.")
     table = Table.from_rows([dict(row)], lambda _: "The row")
-    image = _image(row.get("image"))
+    image = open_image_cell(row.get("image"))
     if isinstance(image, Image.Image) and np.isnan(_size(table)).any():
         table = table.with_field("image_size", [image.size])
     picture = {"type": "image"} if image is None else {"type": "image", "image": image}
-    text = {"type": "text", "text": write_prompt(table, notation, template).text}
+    text = {"type": "text", "text": write_prompt(table, notation, template)}
     return [{"role": "user", "content": [picture, text]}]
 
 
-def write_prompt(row: Table, notation: Notation, template: str | None) -> Prompt:
+def write_prompt(row: Table, notation: Notation, template: str | None) -> str:
     """`row` is a table of one row. Its fields are listed one by one, so that no template can reach the gold."""
     size = _size(row)
     fields = {name: _text(row, name) for name in ("platform", "app_name") if row.find(name)}
@@ -84,18 +77,18 @@ def write_prompt(row: Table, notation: Notation, template: str | None) -> Prompt
             _require_size(row, size)
         box = notation.box_fields(corners, source, size)
         fields = box | {"order": notation.box_order, "coordinates": notation.describe(size)} | fields
-        return Prompt(fill(_REFERRING if template is None else template, fields, list(box)), "gui_referring")
+        return fill(_REFERRING if template is None else template, fields, list(box))
 
     asked = dict.fromkeys(("question", "instruction"), _question(row))
     if options := _options(row):
         fields = asked | {"options": options, "hint": _text(row, "hint")} | fields
-        wording, metric = _CHOICE + (_HINT if fields["hint"] else "") + _LETTER_ONLY, "gui_exact_match"
+        wording = _CHOICE + (_HINT if fields["hint"] else "") + _LETTER_ONLY
     else:
         if notation.in_pixels and (template is None or "{coordinates}" in str(template)):
             _require_size(row, size)
         fields = asked | {"order": notation.point_order, "coordinates": notation.describe(size)} | fields
-        wording, metric = _GROUNDING, "gui_grounding"
-    return Prompt(fill(wording if template is None else template, fields, list(asked)), metric)
+        wording = _GROUNDING
+    return fill(wording if template is None else template, fields, list(asked))
 
 
 def _question(row: Table) -> str:
@@ -130,10 +123,3 @@ def _size(row: Table) -> np.ndarray:
 def _require_size(row: Table, size: np.ndarray) -> None:
     if np.isnan(size).any():
         raise InputError(f"{row.where(0)}: pixels need the screenshot's size. Give the row an image or an image_size.")
-
-
-def _image(image: Any) -> Any:
-    """Chat templates take a PIL image, a path or a URL, but not what `datasets` gives with decode=False."""
-    if isinstance(image, Mapping):
-        image = image.get("bytes") or (image.get("path") and Path(image["path"]))
-    return open_image(image) if isinstance(image, (bytes, Path)) else image

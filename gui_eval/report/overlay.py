@@ -1,13 +1,12 @@
 """Draws a gold box and a click on a screenshot."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 
-from ..files.images import open_image
+from ..files.images import open_image_cell
 from ..scoring.errors import InputError, brief
 from ..scoring.grounding import judge_grounding
 from ..scoring.limits import MAX_IMAGE_PIXELS
@@ -46,13 +45,10 @@ def draw(row: Mapping[str, Any], prediction: Any = None, model: str | None = Non
 
 
 def _screenshot(image: Any) -> Image.Image | None:
-    if isinstance(image, Mapping):  # As `datasets` gives it with decode=False.
-        image = image.get("bytes") or image.get("path")
-    if image is None or isinstance(image, Image.Image):
-        return image
-    if not isinstance(image, (bytes, str, os.PathLike)):
+    image = open_image_cell(Path(image) if isinstance(image, str) else image)
+    if image is not None and not isinstance(image, Image.Image):
         raise InputError(f"The row's image is {brief(image)}. Give a PIL image, a path or bytes.")
-    return open_image(image if isinstance(image, bytes) else Path(image))
+    return image
 
 
 def _blank(scene: Scene) -> Image.Image:

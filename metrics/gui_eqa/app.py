@@ -4,11 +4,11 @@ from typing import Any
 
 import gradio as gr
 
+from gui_eval.apps.examples import episodes_example
+from gui_eval.apps.page import Controls, launch, page, show_live
+from gui_eval.apps.views import run_view
 from gui_eval.files.runs import open_run
 from gui_eval.files.tables import parse_table
-from gui_eval.hub.app_examples import episodes_example
-from gui_eval.hub.app_page import Controls, launch, page, show_live
-from gui_eval.hub.app_views import run_view
 
 EXAMPLE_FILE = """\
 id,platform,steps,success

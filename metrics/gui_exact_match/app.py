@@ -3,10 +3,10 @@
 import gradio as gr
 from PIL import Image
 
+from gui_eval.apps.examples import exact_match_examples
+from gui_eval.apps.page import Controls, fill_from, launch, page, screenshot_view, show_live
+from gui_eval.apps.views import verdict_view
 from gui_eval.files.images import open_image
-from gui_eval.hub.app_examples import exact_match_examples
-from gui_eval.hub.app_page import Controls, fill_from, launch, page, screenshot_view, show_live
-from gui_eval.hub.app_views import verdict_view
 from gui_eval.scoring.exact_match import judge_exact_match
 from gui_eval.scoring.official import PARSERS
 from gui_eval.scoring.table import Table

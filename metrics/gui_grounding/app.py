@@ -6,10 +6,10 @@ from typing import Any
 import gradio as gr
 from PIL import Image
 
+from gui_eval.apps.examples import grounding_examples
+from gui_eval.apps.page import Controls, fill_from, given, launch, optional_choice, page, screenshot_view, show_live
+from gui_eval.apps.views import verdict_view
 from gui_eval.files.images import open_image
-from gui_eval.hub.app_examples import grounding_examples
-from gui_eval.hub.app_page import Controls, fill_from, given, launch, optional_choice, page, screenshot_view, show_live
-from gui_eval.hub.app_views import verdict_view
 from gui_eval.report.overlay import draw
 from gui_eval.scoring.boxes import FORMATS
 from gui_eval.scoring.grounding import judge_grounding

@@ -3,9 +3,9 @@
 import gradio as gr
 from PIL import Image
 
-from gui_eval.hub.app_examples import referring_examples
-from gui_eval.hub.app_page import fill_from, launch, page, screenshot_view, show_live
-from gui_eval.hub.app_views import verdict_view
+from gui_eval.apps.examples import referring_examples
+from gui_eval.apps.page import fill_from, launch, page, screenshot_view, show_live
+from gui_eval.apps.views import verdict_view
 from gui_eval.report.overlay import draw
 from gui_eval.scoring.referring import judge_referring
 from gui_eval.scoring.table import Table

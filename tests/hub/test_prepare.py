@@ -29,7 +29,7 @@ from tiny_releases import (
 import gui_eval
 from gui_eval import InputError
 from gui_eval.cli import prepare
-from gui_eval.hub.prepare import prepared_configs
+from gui_eval.hub.prepared_folder import prepared_configs
 
 TASK = {"tasks/os_mac/notes/1.json": as_json({"id": "one", "instruction": "Do it."})}
 ANDES = {"qa.json": as_json(andes_rows()), "referring.json": as_json(andes_rows("description"))}

@@ -23,7 +23,7 @@ _TEMPLATES = jinja2.Environment(
 
 
 def style_sheet() -> str:
-    return _TEMPLATES.get_template("app_style.css").render()
+    return _TEMPLATES.get_template("style.css").render()
 
 
 def verdict_view(verdicts: Verdicts) -> str:
@@ -59,7 +59,7 @@ def hint_view(hint: str, example: str) -> str:
 
 
 def _render(**context: Any) -> str:
-    return _TEMPLATES.get_template("app_view.html").render(context, titles=_TITLES)
+    return _TEMPLATES.get_template("view.html").render(context, titles=_TITLES)
 
 
 def _plot(verdicts: Verdicts) -> dict[str, str] | None:

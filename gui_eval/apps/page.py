@@ -13,7 +13,7 @@ from gradio.components import Component
 from ..files.runs import open_run, read_predictions
 from ..files.tables import read_table
 from ..scoring.errors import InputError, ScaleWarning
-from .app_views import hint_view, problem_view, run_view, style_sheet
+from .views import hint_view, problem_view, run_view, style_sheet
 
 # Keyword of `compute()` -> its control.
 Controls = Mapping[str, Component]

@@ -1,0 +1,1 @@
+"""What the four metrics' Gradio apps share."""
