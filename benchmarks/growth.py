@@ -12,7 +12,7 @@ from typing import Any
 import gui_eval
 
 from .scoring import read_lines
-from .timing import RSS_UNIT, Ratio, race
+from .timing import Ratio, peak_of_command, race
 
 # Ten times the input may take this many times as long. Quadratic growth would take 100.
 _LIMIT = 20
@@ -44,12 +44,12 @@ _SCORERS: dict[str, Any] = {
 }
 # Times the work alone, since start-up would hide its growth.
 _CHILD = """
-import resource, sys, time
+import sys, time
 import gui_eval.hub.sources, gui_eval.report.terminal
 from gui_eval.cli.main import main
 start = time.perf_counter()
 assert main(["score", sys.argv[1], "--model", "mai-ui", "--json"]) == 0
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+print(time.perf_counter() - start)
 """
 
 
@@ -75,11 +75,9 @@ def _score_copies(rows: list[dict[str, Any]], copies: int) -> tuple[float, int]:
                 for row in rows:
                     own = {"id": copy * len(rows) + row["id"], "img_filename": f"{copy}/{row['img_filename']}"}
                     print(json.dumps(row | own), file=file)
-        runs = [
-            subprocess.check_output([sys.executable, "-c", _CHILD, path], stderr=subprocess.DEVNULL) for _ in range(2)
-        ]
-    seconds, peak = min((float(run.split()[-2]), int(run.split()[-1])) for run in runs)
-    return seconds, peak * RSS_UNIT
+        command = [sys.executable, "-c", _CHILD, str(path)]
+        runs = [subprocess.check_output(command, stderr=subprocess.DEVNULL) for _ in range(2)]
+        return min(float(run.split()[-1]) for run in runs), peak_of_command(command)
 
 
 def _longer_replies(name: str) -> Ratio:

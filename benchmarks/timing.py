@@ -1,13 +1,18 @@
 """Times a function against its baseline."""
 
+import subprocess
 import sys
 import time
 import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 
-# The bytes in one unit of `ru_maxrss`.
-RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+# A process inherits its parent's peak, so the command is started from a small one.
+_PEAK_OF_CHILD = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,11 @@ def peak_memory(function: Callable[[], object]) -> int:
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def peak_of_command(command: list[str]) -> int:
+    """The most resident memory that a command had, in bytes."""
+    return int(subprocess.check_output([sys.executable, "-c", _PEAK_OF_CHILD, *command]))
 
 
 def race(

@@ -10,9 +10,10 @@ import numpy as np
 from .episodes import Check, read_episodes
 from .errors import InputError, brief
 from .labels import Labels
-from .pairing import Batch, pair
+from .pairing import pair
 from .request import require_switch
 from .summary import scorer
+from .task_order import order_by_id
 from .verdicts import Rows, Verdicts, percent
 
 # The budget is sampled at 0, 1, ... 100 percent.
@@ -31,8 +32,8 @@ class EqaVerdicts(Verdicts):
     reward: np.ndarray
     credit: np.ndarray
     over_limit: np.ndarray
-    # Each row's place in the order in which tasks are taken.
-    rank: np.ndarray
+    # The rows, in the order in which their tasks are taken.
+    order: np.ndarray
 
     @property
     def scores(self) -> np.ndarray:
@@ -57,8 +58,9 @@ class EqaVerdicts(Verdicts):
 
     def curves(self, rows: Rows) -> dict[str, np.ndarray]:
         """The share of tasks solved at each percent of the budget: within each platform, then weighted by its tasks."""
-        tasks = np.arange(len(self))[rows]
-        tasks = tasks[np.argsort(self.rank[tasks])]
+        chosen = np.zeros(len(self), dtype=bool)
+        chosen[rows] = True
+        tasks = self.order[chosen[self.order]]
         codes = self.platforms.codes[tasks] if self.platforms else np.zeros(len(tasks), dtype=np.intp)
         runs = [tasks[codes == code] for code in np.flatnonzero(np.bincount(codes))]
         solved = [_solved(self.credit[run].astype(float), self.steps[run], self.settings["max_steps"]) for run in runs]
@@ -109,13 +111,13 @@ def judge_eqa(
     success, reward = episodes.success & ~void, np.where(void, 0, episodes.reward)
     credit = np.where(success, 1, reward) if partial_credit else success
     steps = np.where(void, int(max_steps), np.maximum(episodes.steps, credit > 0))
-    rank = _rank_by_id(batch)
-    settings["order"] = "given" if rank is None else "id"
+    order = order_by_id(batch)
+    settings["order"] = "given" if order is None else "id"
     settings["per_platform"] = batch.labels("platform") is not None
     if check is not None:
         settings["check"] = getattr(check, "__name__", type(check).__name__)
-    rank = np.arange(len(batch)) if rank is None else rank
-    return EqaVerdicts(batch, success, batch.missing, settings, steps, reward, credit, over_limit, rank)
+    order = np.arange(len(batch)) if order is None else order
+    return EqaVerdicts(batch, success, batch.missing, settings, steps, reward, credit, over_limit, order)
 
 
 score_eqa = scorer(judge_eqa)
@@ -143,33 +145,3 @@ def _solved(credit: np.ndarray, steps: np.ndarray, max_steps: int) -> dict[str, 
         "eqa_best_order": np.maximum(given, np.interp(budget, *corners(worst_first[::-1]))),
         "eqa_worst_order": np.minimum(given, np.interp(budget, *corners(worst_first))),
     }
-
-
-def _rank_by_id(batch: Batch) -> np.ndarray | None:
-    """Whole-number ids sort as numbers and others as text. A crashed episode that has no id comes last."""
-    table = batch.source_of("id")
-    if table.keys is None:
-        return None
-    keys: list[Any] = table.keys
-    named = [row for row, key in enumerate(keys) if key is not None] if None in keys else list(range(len(keys)))
-    if len(named) < len(keys):
-        if nameless := [row for row, key in enumerate(keys) if key is None and not batch.missing[row]]:
-            raise InputError(f"{table.place(nameless[0])}: no id, though other episodes have one. Give each its id.")
-        batch.warnings.append("Missing episodes without an id are taken last. Pass a dict by id to keep their place.")
-    if all(keys[row].isdecimal() and len(keys[row]) < 100 for row in named):
-        keys = [key and int(key) for key in keys]
-    if len(set(keys)) < len(named) + (len(named) < len(keys)):
-        _require_distinct_within_platform(batch, keys, named)
-    named.sort(key=keys.__getitem__)
-    rank = len(keys) + np.arange(len(keys))
-    rank[named] = np.arange(len(named))
-    return rank
-
-
-def _require_distinct_within_platform(batch: Batch, keys: list[Any], rows: list[int]) -> None:
-    platforms, table = batch.labels("platform"), batch.source_of("id")
-    first_seen: dict[tuple[int, Any], int] = {}
-    for row in rows:
-        first = first_seen.setdefault((platforms.codes[row] if platforms else 0, keys[row]), row)
-        if first != row:
-            raise InputError(f"{table.where(row)}: the id is repeated from {table.place(first)}. Give each its own.")

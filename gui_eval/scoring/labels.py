@@ -17,12 +17,14 @@ class Labels:
 
     @classmethod
     def of(cls, column: Column) -> "Labels":
-        keys = to_keys(column)
-        distinct = dict.fromkeys(keys)
-        names = sorted({key or UNKNOWN for key in distinct})
-        code_of: dict[str | None, int] = {name: code for code, name in enumerate(names)}
-        code_of[None] = code_of.get(UNKNOWN, 0)
-        return cls(names, np.fromiter(map(code_of.__getitem__, keys), np.intp, len(keys)))
+        # Labels repeat, so each distinct one is tidied only once.
+        is_text = not isinstance(column, np.ndarray) and set(map(type, column)) == {str}
+        values = column if is_text else to_keys(column)
+        distinct = list(dict.fromkeys(values))
+        keys = [key or UNKNOWN for key in to_keys(distinct)]
+        code_of_key = {name: code for code, name in enumerate(sorted(set(keys)))}
+        code_of = {value: code_of_key[key] for value, key in zip(distinct, keys, strict=True)}
+        return cls(list(code_of_key), np.fromiter(map(code_of.__getitem__, values), np.intp, len(values)))
 
     def cross(self, other: "Labels") -> "Labels":
         width = len(other.names)

@@ -120,9 +120,9 @@ def _pair(predictions: Any, references: Any, gold_field: str | None) -> Batch:
     else:
         gold = as_table(references, "references", gold_field or "gold_state")
 
-    if answers.keys and gold.keys:
+    if gold.keys and answers.keys:
         batch = _join(answers, gold)
-    elif answers.keys and len(gold) and references is not None and (gold_field or isinstance(predictions, Mapping)):
+    elif references is not None and len(gold) and (gold_field or isinstance(predictions, Mapping)) and answers.keys:
         raise InputError(
             f"{answers.where(0)} has an id, but the references have none to join it to. "
             "Give them an `index` or `id`, or pass the predictions without ids, in the references' order."

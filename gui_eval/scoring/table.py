@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,14 @@ class Table:
     def from_rows(cls, rows: Sequence[Mapping[str, Any]], place: Callable[[int], str]) -> Table:
         first = list(rows[0]) if rows else []
         names = first + sorted(set[str]().union(*rows).difference(first), key=str)
-        return cls(names, lambda name: [row.get(name) for row in rows], len(rows), place)
+
+        def read(name: str) -> Column:
+            try:
+                return list(map(dict.get, rows, repeat(name)))  # type: ignore[arg-type]
+            except TypeError:  # Mappings of other kinds.
+                return [row.get(name) for row in rows]
+
+        return cls(names, read, len(rows), place)
 
     @classmethod
     def stack(cls, tables: Sequence[Table]) -> Table:

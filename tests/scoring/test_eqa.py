@@ -45,7 +45,10 @@ def test_platforms_are_scored_apart_and_weighted_by_their_tasks():
     assert result["eqa"] == pytest.approx((4 * 38.4059 + 2 * 20.8713) / 6, abs=1e-4)
 
 
-@pytest.mark.parametrize("ids", [["a/1", "a/10", "a/2", "b"], [2, 9, 10, 11], ["2", "9.0", "10", 11]])
+@pytest.mark.parametrize(
+    "ids",
+    [["a/1", "a/10", "a/2", "b"], [2, 9, 10, 11], ["2", "9.0", "10", 11], ["a", "z", "一", "二"], ["a" * 999, *"bcd"]],
+)
 def test_tasks_are_taken_in_order_of_id(ids):
     run = [episode | {"id": key} for episode, key in zip(episodes(WORKED), ids, strict=True)]
     assert score_eqa(run[::-1], max_steps=15)["eqa"] == pytest.approx(38.4059, abs=5e-5)
@@ -58,6 +61,14 @@ def test_a_crash_is_a_failure_of_max_steps():
         assert (result["missing"], result["eqa"]) == (2, pytest.approx(38.4059, abs=5e-5))
     joined = score_eqa([third | {"id": "c"}, first | {"id": "a"}], [{"id": key} for key in "abcd"], max_steps=15)
     assert (joined["missing"], joined["eqa"]) == (2, pytest.approx(38.4059, abs=5e-5))
+
+
+def test_a_crash_without_an_id_comes_last_among_episodes_with_ids():
+    result = score_eqa(
+        [None, {"id": "b", "reward": 1, "steps": 10}, None, {"id": "a", "reward": 1, "steps": 5}], max_steps=15
+    )
+    assert result["eqa"] == pytest.approx(44.5941, abs=5e-5)
+    assert "taken last" in result["warnings"][1]
 
 
 def test_partial_credit():
