@@ -66,7 +66,9 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _GLUE = re.compile(r"""[\s"'`*=:(\[{$\\]{0,80}""")
-_BETWEEN_AXES = re.compile(r"[^#{}]{0,60}")
+_BETWEEN_AXES = re.compile(r"[^#{}]{0,300}")
+_BEFORE_A_SIZE = re.compile(r"""(?:px)?[\s,;"']{0,40}""")
+_SIZES = ("width", "height", "w", "h")
 _GROUP_END = re.compile(_ACROSS)
 _NAMED_SHAPES = (
     (("x1", "y1", "x2", "y2"), "xyxy"),
@@ -169,12 +171,12 @@ def _phrases(skeleton: str) -> Iterator[tuple[int, list[re.Match[str]]]]:
 
 
 def _continues(phrase: list[re.Match[str]], token: re.Match[str]) -> bool:
-    return bool(
-        token["axis"]
-        and phrase[-1]["axis"]
-        and all(token["axis"] != earlier["axis"] for earlier in phrase)
-        and _BETWEEN_AXES.fullmatch(token.string, phrase[-1].end(), token.start())
-    )
+    axis, last = token["axis"], phrase[-1]
+    if not axis or not last["axis"] or any(axis == earlier["axis"] for earlier in phrase):
+        return False
+    # A width is the box's only right after its corner. Anywhere else it is the screen's.
+    gap = _BEFORE_A_SIZE if axis in _SIZES else _BETWEEN_AXES
+    return phrase[0]["axis"] not in _SIZES and bool(gap.fullmatch(token.string, last.end(), token.start()))
 
 
 def _rank(kind: str | None, cue: re.Match[str] | None, in_action: bool, opening: str) -> _Rank:

@@ -50,6 +50,10 @@ def test_model_labelled_cases(case):
         '{"x": 500, "button": "left", "y": 300}',
         '<points x1="500" y1="300" x2="900" y2="40" alt="tabs">tabs</points>',
         '{"name": "click_at", "arguments": "{\\"x\\": 500, \\"y\\": 300}"}',
+        '{"width": 2000, "height": 1000, "x": 500, "y": 300}',
+        '{"x": 500, "y": 300, "screen_width": 2000, "screen_height": 1000}',
+        "Click x=500, y=300. The screen has width=2000, height=1000.",
+        '{"y": 300, "label": "' + "a long name " * 9 + '", "x": 500}',
         # Boxes.
         "(400,200),(600,400)",
         "400,200),(600,400)<|box_end|>",
