@@ -4,6 +4,8 @@ import doctest
 import importlib
 import json
 import multiprocessing
+from datetime import date
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import datasets
@@ -159,6 +161,17 @@ def test_sizes_travel_with_their_batch():
     metric.add_batch(predictions=["(500, 500)"] * 2, references=[[40, 40, 60, 60]] * 2, image_sizes=(100, 100))
     metric.add(prediction="(500, 500)", reference=[90, 90, 110, 110], image_size=(200, 200))
     assert metric.compute(model="qwen3-vl")["correct"] == 3
+
+
+def test_objects_that_json_lacks_change_no_result():
+    gui_eval.register()
+    rows = [{"answer": "A", "image_path": PurePath("a.png"), "day": date(2025, 1, n), "hint": pd.NA} for n in (1, 2)]
+    metric = evaluate.load("gui_exact_match")
+    metric.add_batch(predictions=["A", PurePath("A")], references=rows)
+    assert metric.compute(by=["day"]) == gui_eval.score_exact_match(["A", PurePath("A")], rows, by=["day"])
+    episode = {"steps": 1, "final_state": {"due": date(2025, 1, 1)}}
+    with pytest.raises(gui_eval.InputError, match="final_state cannot be stored"):
+        evaluate.load("gui_eqa").add(prediction=episode, reference={"gold_state": {"due": date(2030, 1, 1)}})
 
 
 def score_a_share(rank, cache):

@@ -9,11 +9,11 @@ import datasets
 import numpy as np
 
 from ..scoring.cells import is_absent
-from ..scoring.errors import InputError
+from ..scoring.errors import InputError, brief
 from ..scoring.gold_boxes import read_sizes
 from ..scoring.inputs import IMAGE_COLUMNS
 from ..scoring.pairing import Batch, index_by_id, pair
-from ..scoring.table import Table, numbered
+from ..scoring.table import Table, numbered, to_keys
 
 # Typed columns would round numbers to float32, turn lists into text and drop keys, so each row is stored as JSON.
 FEATURES = datasets.Features({"predictions": datasets.Value("string"), "references": datasets.Value("string")})
@@ -93,10 +93,10 @@ class GuiMetric:
             batch = replace(
                 batch, gold=batch.gold.with_field("image_size", [None if is_absent(s[0]) else s for s in sizes])
             )
-        groups = {name: batch.align(labels, name) for name, labels in batch.request.groups.items()}
+        groups = {name: to_keys(batch.align(labels, name)) for name, labels in batch.request.groups.items()}
         answers, gold = _rows(batch.answers, "prediction"), _rows(batch.gold, gold_field or "gold_state")
         return [
-            (_to_json([answers[row], missing]), _to_json([gold[row], {name: groups[name][row] for name in groups}]))
+            (_to_json(answers[row], missing), _to_json(gold[row], {name: groups[name][row] for name in groups}))
             for row, missing in enumerate(batch.missing.tolist())
         ]
 
@@ -117,16 +117,38 @@ class GuiMetric:
 def _rows(table: Table, main_field: str) -> list[dict[str, Any]]:
     table = table.standardised(("id", "image_size", "image_path", main_field))
     columns = {str(name): table.column(name) for name in table.names if name not in IMAGE_COLUMNS}
+    for name in (*table.find("final_state"), *table.find("gold_state")):
+        for row, state in enumerate(columns[name]):
+            try:
+                json.dumps(state, default=_as_json)
+            except (TypeError, ValueError) as error:
+                # As text, two different states could come out equal.
+                raise InputError(f"{table.where(row)}: {name} cannot be stored ({error}). Use JSON types.") from None
     return [{name: column[row] for name, column in columns.items()} for row in range(len(table))]
 
 
-def _to_json(value: Any) -> str:
-    def plain(item: Any) -> Any:
-        if isinstance(item, Mapping):
-            return dict(item)
-        return item.tolist() if hasattr(item, "tolist") else None
+def _as_json(item: Any) -> Any:
+    if isinstance(item, Mapping):
+        return dict(item)
+    if hasattr(item, "tolist"):
+        return item.tolist()
+    if is_absent(item):
+        return None
+    raise TypeError(f"{brief(item)} is no JSON value")
 
-    return json.dumps(value, default=plain, skipkeys=True)
+
+def _to_json(row: dict[str, Any], beside: Any) -> str:
+    """Any other object is kept as what scoring makes of it: no reply at all, or a label's text."""
+
+    def storable(cell: Any, name: str) -> Any:
+        if isinstance(cell, (str, int, float)):
+            return cell
+        try:
+            return json.loads(json.dumps(cell, default=_as_json))
+        except (TypeError, ValueError, RecursionError):
+            return None if name == "prediction" else str(cell)
+
+    return json.dumps([{name: storable(cell, name) for name, cell in row.items()}, beside])
 
 
 def _decode(rows: list[tuple[str, str]]) -> tuple[Batch, dict[str, list[Any]]]:

@@ -48,6 +48,14 @@ def test_shards_may_differ_in_kind_and_column_names(command, tmp_path):
     assert "repeated" in command.refusal("score", first, first, *flags)
 
 
+def test_a_stored_run_brings_its_settings_and_flags_override_them(command, tmp_path):
+    stored = {"gui_eval_replies": 1, "dataset": "mmbench_gui:l2", "model": "qwen2.5-vl", "max_pixels": 1_003_520}
+    arguments = ["score", write_lines(tmp_path / "run.jsonl", [stored | row for row in read_lines(L2[0])]), *L2[3:]]
+    assert "|resize:smart(28,3136,1003520)|" in command.json(*arguments)["signature"]
+    assert "|resize:smart(28,3136,5000)|" in command.json(*arguments, "--max-pixels", 5000)["signature"]
+    assert "|resize:smart(28,78400,12845056)|" in command.json(*arguments, "--model", "ui-tars-1.5")["signature"]
+
+
 def test_column_flags(command, tmp_path):
     run = write_lines(tmp_path / "run.jsonl", [{"n": 7, "said": "(500, 500)", "prediction": "no"}])
     gold = write_lines(tmp_path / "gold.jsonl", [{"n": 7, "area": [40, 40, 60, 60], "wh": [100, 100]}])
