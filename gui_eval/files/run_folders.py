@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..scoring.cells import to_key
 from ..scoring.errors import InputError, brief
 from ..scoring.fields import CRASHED
 from ..scoring.table import Table
@@ -66,10 +67,16 @@ def _read_episode(folder: Path) -> dict[str, Any]:
 
 def _count_steps(trajectory: Path) -> int:
     """The largest step number. Lines are no count: a turn can write several, and error lines have no step."""
-    steps = 0
+    numbers, has_error = [], False
     for line, entry in json_values(read_text(trajectory), str(trajectory)):
-        number = entry.get("step_num") if isinstance(entry, dict) else None
-        if number is not None and type(number) is not int:
-            raise InputError(f"{trajectory}, line {line}: step_num is {brief(number)}, but must be a whole number.")
-        steps = max(steps, number or 0)
-    return steps
+        number = to_key(entry.get("step_num")) if isinstance(entry, dict) else ""
+        if number is None:
+            has_error |= any(key.lower() == "error" for key in entry)
+        elif number.isdecimal() and len(number) < 16:
+            numbers.append(int(number))
+        else:
+            raise InputError(f"{trajectory}, line {line}: {brief(entry)} is not a step with a whole step_num.")
+    # Taken as no steps, a lost trajectory would make its task look as efficient as can be.
+    if not numbers and not has_error:
+        raise InputError(f"{trajectory} has no step_num. Restore it, or remove {_RESULT} to count the task as missing.")
+    return max(numbers, default=0)

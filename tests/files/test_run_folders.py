@@ -24,15 +24,15 @@ def outcomes(path, gold=None):
 
 def test_osworld(tmp_path):
     model = tmp_path / "pyautogui" / "screenshot" / "model"
-    task(model / "calc" / "a", "1.0\n", [0, 1, 2, 2, 2, None])
-    task(model / "calc" / "b", "0\n", [1])
+    task(model / "calc" / "a", "1.0\n", [0, "1", 2.0, 2, 2, None])
+    task(model / "calc" / "b", "0\n", [None])
     task(model / "calc" / "c", None, [1])
     task(model / "gimp" / "d")
     task(model / "gimp" / "e", "", [1])
     task(model / "summary")
     assert outcomes(tmp_path) == [
         ("calc/a", "correct", 2),
-        ("calc/b", "failed", 1),
+        ("calc/b", "failed", 0),
         ("calc/c", "missing", 50),
         ("gimp/d", "missing", 50),
         ("gimp/e", "missing", 50),
@@ -63,7 +63,8 @@ def test_a_blank_row_of_an_export_is_a_crash(tmp_path):
     [
         ("done", [1], "reward is 'done'"),
         ("1", None, "traj.jsonl: no such file"),
-        ("1", ["x"], "step_num"),
+        ("1", ["x"], "whole step_num"),
+        ("1", [], "has no step_num"),
         ("{}", None, "lacks"),
     ],
 )
