@@ -7,8 +7,6 @@ import jinja2
 
 from ..report import plots, tables
 from ..report.escaping import for_terminal
-from ..scoring.eqa import EqaVerdicts
-from ..scoring.grounding import GroundingVerdicts
 from ..scoring.summary import samples, shown_replies, summarise
 from ..scoring.verdicts import Verdicts
 
@@ -63,12 +61,9 @@ def _render(**context: Any) -> str:
 
 
 def _plot(verdicts: Verdicts) -> dict[str, str] | None:
-    if isinstance(verdicts, GroundingVerdicts):
-        title, svg = "Accuracy against target size", plots.accuracy_by_size(verdicts)
-    elif isinstance(verdicts, EqaVerdicts):
-        title, svg = "EQA curve", plots.eqa_curve(verdicts)
-    else:
+    if not (plot := plots.plot_of(verdicts)):
         return None
+    title, svg = plot
     # As an image, since the style rules of an inline SVG would apply to the whole page.
     return {"title": title, "uri": "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()}
 

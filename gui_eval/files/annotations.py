@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..scoring.boxes import rescale
+from ..scoring.boxes import LARGEST_RELATIVE, rescale
 from ..scoring.cells import is_absent, to_text
 from ..scoring.errors import InputError, brief
 from ..scoring.inputs import as_matrix
@@ -17,8 +17,6 @@ from .trees import relative_name
 
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,18}")
 _HALF_SURROGATE = re.compile("[\ud800-\udfff]")
-# Above 1, since a 0-1 box may poke out of the image; and no real target fits in the first two pixels.
-_LARGEST_RELATIVE = 2
 
 
 @contextmanager
@@ -111,7 +109,7 @@ def read_boxes(table: Table) -> tuple[np.ndarray, bool]:
     inverted = (boxes[:, 2:] < boxes[:, :2]).any(axis=1)
     _refuse(inverted, boxes, table, "ends before it starts. Write it as x1, y1, x2, y2.")
     _refuse((boxes[:, 2:] <= 0).any(axis=1), boxes, table, "lies off the image. Mend it, or remove the row.")
-    pixels = boxes[:, 2:].max(axis=1) >= _LARGEST_RELATIVE
+    pixels = boxes[:, 2:].max(axis=1) >= LARGEST_RELATIVE
     if 2 * np.count_nonzero(pixels) > len(boxes):
         _refuse(~pixels, boxes, table, "is in 0-1, but most are in pixels. Write them all in one scale.")
         return boxes, True

@@ -17,7 +17,7 @@ SEARCH_DEPTH = 4
 
 _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z][\w+.-]*:[/\\]|[A-Za-z]:")
 _UTF8_FLAG = 0x800
-_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, UnicodeDecodeError)
+ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, UnicodeDecodeError)
 
 
 def path_parts(path: str) -> list[str]:
@@ -133,7 +133,7 @@ class Archive:
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except _ZIP_FAULTS as error:
+        except ZIP_FAULTS as error:
             raise InputError(f"{self.path} cannot be read as a zip ({error}). Download or pack it again.") from None
 
 

@@ -2,7 +2,6 @@
 
 import re
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +11,8 @@ from ..scoring.errors import InputError
 from ..scoring.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES
 from ..scoring.table import Table
 from .grids import GridRow, filled_rows, from_grid, has_header
+from .trees import ZIP_FAULTS
 
-# What a damaged zip raises depends on where the damage is.
-_BROKEN = (python_calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError)
 _CELL_PLACE = re.compile(rb"""[<:]c\s(?:[^<>]{0,200}\s)?r=["']([A-Z]{1,7})([0-9]{1,12})["'][^<>/]{0,200}>""")
 _EXCEL_ESCAPE = re.compile(r"_x(00[01][0-9A-F])_")
 
@@ -29,7 +27,7 @@ def read_workbook(path: Path) -> Table:
         sheets = {
             name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in workbook.sheet_names
         }
-    except _BROKEN as error:
+    except (python_calamine.CalamineError, OSError, *ZIP_FAULTS) as error:
         raise InputError(f"{path} cannot be read as a workbook ({error}). Save it again as xlsx or CSV.") from None
     grids = {name: filled_rows(enumerate(cells, start=1)) for name, cells in sheets.items()}
     filled = [name for name, grid in grids.items() if grid]

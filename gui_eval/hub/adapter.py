@@ -32,9 +32,6 @@ class GuiMetric:
     num_process: ClassVar[int]
     process_id: ClassVar[int]
     writer: Any
-    data: Any
-    filelock: Any
-    cache_file_name: Any
     _compute: Any
     # Rows that were gathered for a compute() that failed. They are kept for the next one.
     _held: tuple[tuple[str, str], ...] = ()

@@ -5,7 +5,6 @@ from typing import Any
 import jinja2
 
 from ..scoring.diagnosis import rank_readings
-from ..scoring.eqa import EqaVerdicts
 from ..scoring.grounding import GroundingVerdicts
 from ..scoring.summary import summarise
 from ..scoring.verdicts import Verdicts
@@ -19,7 +18,6 @@ def render_page(verdicts: Verdicts, title: str, read_image: ReadImage | None = N
     result = summarise(verdicts)
     context: dict[str, Any] = {}
     if isinstance(verdicts, GroundingVerdicts):
-        context["plot_title"], context["plot"] = "Accuracy against target size", plots.accuracy_by_size(verdicts)
         # Limits that no image reaches give one and the same reading, so each score is shown once.
         changes = {hits: change for hits, change, _ in reversed(rank_readings(verdicts.reading))}
         best = sorted(changes, reverse=True)[:_READINGS_SHOWN]
@@ -27,8 +25,8 @@ def render_page(verdicts: Verdicts, title: str, read_image: ReadImage | None = N
         context["diagnosis"] = tables.Grid(
             "", ["reading", "accuracy"], [["as scored", tables.show(result["accuracy"])], *rows]
         )
-    if isinstance(verdicts, EqaVerdicts):
-        context["plot_title"], context["plot"] = "EQA curve", plots.eqa_curve(verdicts)
+    if plot := plots.plot_of(verdicts):
+        context["plot_title"], context["plot"] = plot
     environment = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
     return environment.get_template("report.html").render(
         context,

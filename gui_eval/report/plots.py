@@ -11,14 +11,21 @@ from matplotlib.figure import Figure
 from ..scoring.eqa import EqaVerdicts
 from ..scoring.grounding import GroundingVerdicts
 from ..scoring.summary import figures_with_interval
-from ..scoring.verdicts import ALL
+from ..scoring.verdicts import ALL, Verdicts
 
 _BLUE, _GREY = "#2f6fed", "#667085"
 _PIXEL_STEPS = (16, 24, 32, 48, 64, 96, 160)
 _PERCENT_STEPS = (1, 1.5, 2, 3, 4, 6, 10)
 
 
-def accuracy_by_size(verdicts: GroundingVerdicts) -> str:
+def plot_of(verdicts: Verdicts) -> tuple[str, str] | None:
+    """The title and the SVG of the metric's plot, if it has one."""
+    if isinstance(verdicts, GroundingVerdicts):
+        return "Accuracy against target size", _accuracy_by_size(verdicts)
+    return ("EQA curve", _eqa_curve(verdicts)) if isinstance(verdicts, EqaVerdicts) else None
+
+
+def _accuracy_by_size(verdicts: GroundingVerdicts) -> str:
     scale, boxes = verdicts.reading.gold.scale, verdicts.reading.boxes
     if isinstance(scale, (int, float)) and np.isnan(verdicts.reading.sizes).any():
         boxes, steps, unit = 100 * boxes / scale, _PERCENT_STEPS, "% of the screen"
@@ -36,7 +43,7 @@ def accuracy_by_size(verdicts: GroundingVerdicts) -> str:
     return _svg(axes)
 
 
-def eqa_curve(verdicts: EqaVerdicts) -> str:
+def _eqa_curve(verdicts: EqaVerdicts) -> str:
     curves = {name: 100 * curve for name, curve in verdicts.curves(ALL).items()}
     axes = _axes("step budget spent (%)", "tasks solved (%)")
     axes.fill_between(range(101), curves["eqa"], color=_BLUE, alpha=0.15, linewidth=0)

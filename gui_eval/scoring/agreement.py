@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .boxes import LARGEST_RELATIVE
 from .cells import is_absent, to_numbers, to_text
 from .errors import InputError, brief
 from .table import Table
@@ -58,7 +59,9 @@ def _same_box(own: Any, expected: Any, size: Any) -> bool:
     extents = [[1000.0] * 4]
     if sides and len(sides) == 2 and min(sides) > 0:
         extents.append(sides * 2)
-    elif (max(first) < 2) != (max(second) < 2):
+    elif (max(first) < LARGEST_RELATIVE) != (max(second) < LARGEST_RELATIVE):
         return True  # Pixels against 0-1 cannot be compared without the size.
-    ours, theirs = ([np.array(box)] if max(box) < 2 else np.divide(box, extents) for box in (first, second))
+    ours, theirs = (
+        [np.array(box)] if max(box) < LARGEST_RELATIVE else np.divide(box, extents) for box in (first, second)
+    )
     return any(np.abs(one - other).max() <= _RELATIVE_SLACK for one in ours for other in theirs)

@@ -14,6 +14,9 @@ FORMATS = ("xyxy", "xywh", "cxcywh", "yxyx")
 # "pixel", or the value that stands for the full width and height.
 Scale = float | Literal["pixel"]
 
+# Above 1, since a relative box may poke out of the image; and no real target fits in the first two pixels.
+LARGEST_RELATIVE = 2
+
 # Relative, and as wide as float32 rounding on both sides: under a thousandth of a pixel on a 4K screen.
 _EDGE_TOLERANCE = 2.0**-23
 

@@ -4,16 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from .boxes import FORMATS, Scale, read_scale, to_corners
+from .boxes import FORMATS, LARGEST_RELATIVE, Scale, read_scale, to_corners
 from .cells import to_numbers
 from .convention import Convention
 from .errors import InputError, brief, require_choice
 from .inputs import as_column, as_matrix
 from .pairing import Batch
 from .table import Table
-
-# Above 1, since a relative box may poke out of the image; and no real target fits in the first two pixels.
-_LARGEST_RELATIVE = 2
 
 
 def read_gold(gold: Table, box_format: Any, scale: Any) -> tuple[np.ndarray, Convention]:
@@ -56,7 +53,7 @@ def show_box(box: np.ndarray) -> str:
 
 
 def _settle_scale(boxes: np.ndarray, gold: Table) -> Scale:
-    relative = np.maximum(boxes[:, 2], boxes[:, 3]) < _LARGEST_RELATIVE
+    relative = np.maximum(boxes[:, 2], boxes[:, 3]) < LARGEST_RELATIVE
     if relative.all():
         return 1
     if not relative.any():
