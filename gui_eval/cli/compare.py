@@ -28,19 +28,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from ..files.runs import fullest_gold, read_predictions
     from ..report.terminal import print_comparison
-    from ..scoring.comparison import compare_verdicts
+    from ..scoring.comparison import compare
+    from ..scoring.summary import summarise
 
     sources, settings = options.sources(args), options.settings(args)
     own = {name: getattr(args, f"{name}_b") for name in (*_OWN_TO_B, "min_pixels", "max_pixels")}
     settings_b = settings | own if any(value is not None for value in own.values()) else settings
     tables = [read_predictions([path]) for path in (args.a, args.b)]
     shared_gold = fullest_gold(tables[0][0], tables[1][0])
-    verdicts = []
+    results = []
     for side, shards, keywords in zip("AB", tables, (settings, settings_b), strict=True):
         opened = sources.open(shards, shared_gold)
         tell(f"{side}: {opened.note}")
-        verdicts.append(opened.judge(**keywords))
-    comparison = compare_verdicts(*verdicts)
+        results.append(summarise(opened.judge(**keywords, return_samples=True)))
+    comparison = compare(results[0], results[1])
     if args.json:
         print(json.dumps(comparison, indent=2))
     else:

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from ..scoring.errors import InputError, brief
 from ..scoring.table import Table, to_keys
+from .trees import trailing_paths
 
 
 def with_ids_from_positions(answers: Table, gold: Table) -> tuple[Table, Table]:
@@ -32,17 +33,13 @@ def with_task_paths(answers: Table, gold: Table) -> Table:
     for path, task_id in zip(paths, task_ids, strict=True):
         if path and path.endswith(".json"):
             parts = path.removesuffix(".json").split("/")
-            for ending in (*_endings(parts), *_endings([*parts[:-1], task_id or parts[-1]])):
+            for ending in (*trailing_paths(parts), *trailing_paths([*parts[:-1], task_id or parts[-1]])):
                 candidates[ending].add(path)
 
     def path_of(key: str | None) -> str | None:
         # Without its domain, `1` could be any app's first task.
-        endings = _endings(key.split("/")) if key else []
+        endings = trailing_paths(key.split("/")) if key else []
         matches = next((candidates[ending] for ending in endings[:-1] or endings if ending in candidates), ())
         return next(iter(matches)) if len(matches) == 1 else key
 
     return answers.with_field("id", list(map(path_of, answers.keys))) if candidates else answers
-
-
-def _endings(parts: list[str]) -> list[str]:
-    return ["/".join(parts[start:]) for start in range(len(parts))]

@@ -15,7 +15,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from ..scoring.errors import InputError, brief
 from ..scoring.limits import MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS
-from .trees import Archive, Folder, Tree, path_parts, relative_name
+from .trees import Archive, Folder, Tree, path_parts, relative_name, trailing_paths
 
 USUAL_ROOTS = (
     *("", "images", "imgs", "screenshots", "offline_images"),
@@ -127,8 +127,7 @@ class ImageFolder:
         name = relative_name(image_path)
         if name and (found := self._under_usual_root(name) or self._anywhere(name)):
             return found
-        parts = path_parts(image_path)
-        tails = filter(None, (relative_name("/".join(parts[start:])) for start in range(len(parts))))
+        tails = filter(None, map(relative_name, trailing_paths(path_parts(image_path))))
         return next(filter(None, map(self._under_usual_root, tails)), None)
 
     def trees(self) -> Iterator[Tree]:

@@ -4,7 +4,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +23,11 @@ ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Run
 def path_parts(path: str) -> list[str]:
     """The folders and the file name of a path written on any system."""
     return [part for part in path.replace("\\", "/").split("/") if part not in ("", ".")]
+
+
+def trailing_paths(parts: Sequence[str]) -> list[str]:
+    """`a/b/c`, `b/c` and `c`, longest first."""
+    return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
 def relative_name(path: str) -> str | None:

@@ -1,7 +1,6 @@
 """Where a loader's files are: in the user's folder, or on the Hub, from which only the needed ones are fetched."""
 
 import os
-import posixpath
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ import huggingface_hub
 from huggingface_hub import errors
 
 from ..files.subsets import Subset
-from ..files.trees import Folder, is_hidden, relative_name
+from ..files.trees import Folder, is_hidden, relative_name, trailing_paths
 from ..scoring.errors import InputError, brief
 
 _WORKERS = 8
@@ -90,7 +89,10 @@ class HubSource:
         """Fetches the screenshots one by one if the repository holds them so, and otherwise its zips."""
         wanted = set(paths)
         loose = {
-            name: tail for name in self._names for tail in _tails(name) & wanted if subset.admits(name[: -len(tail)])
+            name: tail
+            for name in self._names
+            for tail in wanted.intersection(trailing_paths(name.split("/")))
+            if subset.admits(name[: -len(tail)])
         }
         zips = [name for name in self._names if name.lower().endswith(".zip") and subset.admits(name)]
         if zips and set(loose.values()) != wanted:
@@ -148,11 +150,6 @@ class HubSource:
 
 
 Source = LocalSource | HubSource
-
-
-def _tails(name: str) -> set[str]:
-    parts = name.split("/")
-    return {posixpath.join(*parts[start:]) for start in range(len(parts))}
 
 
 def _first_line(error: Exception) -> str:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ..files.replies import stored_settings
+from ..files.row_images import RowImages
 from ..files.runs import Run, open_run
-from ..files.screenshots import Screenshots
 from ..files.tables import read_table
 from ..scoring.errors import InputError
 from ..scoring.inputs import as_table
@@ -29,9 +29,13 @@ class Sources:
     _loaded: dict[str, Table] = field(default_factory=dict, init=False)
 
     @cached_property
-    def screenshots(self) -> Screenshots | None:
+    def screenshots(self) -> RowImages | None:
         root = self.images or self.loader_keywords.get("data_dir")
-        return Screenshots(root) if root else None
+        return RowImages(root) if root else None
+
+    @cached_property
+    def _references(self) -> Table | None:
+        return read_table(self.references, "reference") if self.references else None
 
     def open(self, shards: Sequence[Table], gold: Table | None = None) -> Run:
         """`gold` serves where neither references nor a data set are named, here or by the replies themselves."""
@@ -44,8 +48,8 @@ class Sources:
             metric = metric or METRIC_OF_CONFIG[name][config]
         elif self.loader_keywords:
             raise InputError("--data-dir and its like go with --dataset, as in --dataset mmbench_gui:l2.")
-        elif self.references:
-            gold = read_table(self.references, "reference")
+        elif self._references:
+            gold = self._references
         run = replace(open_run(shards, gold, metric, self.columns), dataset=dataset, stored=stored)
         if self.images and self.screenshots and run.gold and run.metric.gold_field == "bbox":
             run = run.with_sizes(self.screenshots.with_sizes)

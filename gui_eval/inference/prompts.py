@@ -10,8 +10,7 @@ from ..files.images import open_image_cell
 from ..scoring.boxes import Scale
 from ..scoring.cells import to_text
 from ..scoring.errors import InputError, brief
-from ..scoring.gold_boxes import read_gold, read_sizes
-from ..scoring.pairing import Batch
+from ..scoring.gold_boxes import own_sizes, read_gold
 from ..scoring.questions import read_questions
 from ..scoring.table import Table
 from .coordinates import Notation
@@ -58,7 +57,7 @@ def build_messages(
         raise InputError(f"build_messages() takes one row, such as dataset[0], but got {brief(row)}.")
     table = Table.from_rows([dict(row)], lambda _: "The row")
     image = open_image_cell(row.get("image"))
-    if isinstance(image, Image.Image) and np.isnan(_size(table)).any():
+    if isinstance(image, Image.Image) and np.isnan(own_sizes(table)).any():
         table = table.with_field("image_size", [image.size])
     picture = {"type": "image"} if image is None else {"type": "image", "image": image}
     text = {"type": "text", "text": write_prompt(table, notation, template)}
@@ -67,7 +66,7 @@ def build_messages(
 
 def write_prompt(row: Table, notation: Notation, template: str | None) -> str:
     """`row` is a table of one row. Its fields are listed one by one, so that no template can reach the gold."""
-    size = _size(row)
+    size = own_sizes(row)
     fields = {name: _text(row, name) for name in ("platform", "app_name") if row.find(name)}
     if not np.isnan(size).any():
         fields |= notation.size_fields(size)
@@ -114,10 +113,6 @@ def _options(row: Table) -> str:
 
 def _text(row: Table, field: str) -> str:
     return to_text((row.get(field) or [None])[0]).strip()
-
-
-def _size(row: Table) -> np.ndarray:
-    return read_sizes(Batch(row, row, np.zeros(1, dtype=bool)))
 
 
 def _require_size(row: Table, size: np.ndarray) -> None:

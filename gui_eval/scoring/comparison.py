@@ -11,9 +11,8 @@ from .intervals import difference_interval, mcnemar_p_value
 from .labels import Labels
 from .metrics import detect_metric, find_metric
 from .pairing import index_by_id
-from .summary import samples, summarise
+from .summary import summarise
 from .table import Table, numbered
-from .verdicts import Verdicts
 
 
 def compare(a: Any, b: Any, references: Any = None, metric: str | None = None, **keywords: Any) -> dict[str, Any]:
@@ -68,11 +67,6 @@ def compare(a: Any, b: Any, references: Any = None, metric: str | None = None, *
         "flipped": flipped,
         "warnings": [f"{side}: {warning}" for side, run in (("A", a), ("B", b)) for warning in run["warnings"]],
     }
-
-
-def compare_verdicts(a: Verdicts, b: Verdicts) -> dict[str, Any]:
-    """With `only_predicted`, the runs must have kept the same rows."""
-    return compare(summarise(a) | {"samples": samples(a)}, summarise(b) | {"samples": samples(b)})
 
 
 def _is_result(run: Any) -> bool:

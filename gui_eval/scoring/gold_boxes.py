@@ -10,7 +10,7 @@ from .convention import Convention
 from .errors import InputError, brief, require_choice
 from .inputs import as_column, as_matrix
 from .pairing import Batch
-from .table import Table
+from .table import Column, Table
 
 
 def read_gold(gold: Table, box_format: Any, scale: Any) -> tuple[np.ndarray, Convention]:
@@ -33,14 +33,20 @@ def read_gold(gold: Table, box_format: Any, scale: Any) -> tuple[np.ndarray, Con
 
 def read_sizes(batch: Batch, image_sizes: Any = None) -> np.ndarray:
     """(width, height) for each row, NaN where it is not known; a single row if one size serves for all."""
-    table = batch.gold if image_sizes is not None or batch.gold.find("image_size") else batch.answers
     if image_sizes is None:
-        column = table.get("image_size")
-        if column is None:
-            return np.full((1, 2), np.nan)
-    else:
-        column = as_column(image_sizes, "image_sizes")
-        column = [column] if len(column) == 2 and to_numbers(column) else batch.align(column, "image_sizes")
+        return own_sizes(batch.source_of("image_size"))
+    column = as_column(image_sizes, "image_sizes")
+    column = [column] if len(column) == 2 and to_numbers(column) else batch.align(column, "image_sizes")
+    return _checked_sizes(column, batch.gold)
+
+
+def own_sizes(table: Table) -> np.ndarray:
+    """The sizes that the rows themselves give; a single row of NaN if they give none."""
+    column = table.get("image_size")
+    return np.full((1, 2), np.nan) if column is None else _checked_sizes(column, table)
+
+
+def _checked_sizes(column: Column, table: Table) -> np.ndarray:
     sizes = as_matrix(column, 2, "an image size (width, height)", table, optional=True)
     if (bad := (sizes < 1) | (sizes > np.floor(sizes))).any():
         row = int(bad.any(axis=1).argmax())

@@ -13,10 +13,8 @@ from .images import ImageFolder
 _Found = TypeVar("_Found")
 
 
-class Screenshots:
+class RowImages:
     def __init__(self, root: Path) -> None:
-        if not root.exists():
-            raise InputError(f"{root}: no such folder of images.")
         self._root = root
         self._folder = ImageFolder(root)
 
