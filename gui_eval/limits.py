@@ -8,6 +8,10 @@ MAX_NESTING = 100
 MAX_FILE_BYTES = 4 * 2**30
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_SHEET_CELLS = 50_000_000
+# A sheet is laid out whole in memory, so its empty cells cost as much as filled ones.
+MAX_EMPTY_CELLS = 10_000_000
+# Counted with every alias written out.
+MAX_YAML_CHARS = 1_000_000
 MAX_IMAGE_PIXELS = 80_000_000
 MAX_IMAGE_BYTES = 256 * 2**20
 

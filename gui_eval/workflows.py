@@ -1,6 +1,6 @@
 """The commands' work as functions: score a file, save and load a result, compare, and write a report."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
 from os import PathLike
@@ -9,14 +9,15 @@ from typing import Any, cast
 
 from .api import is_result, raise_warnings, score, upgraded
 from .errors import InputError, Option, flags_as_keywords, option_style, require_known
-from .report.samples import samples_writer, write_samples
+from .files.outputs import Output, claimed
+from .report.samples import SAMPLES, samples_writer, write_samples
 from .rows.inputs import as_table
 from .rows.table import Table
 from .runs.identity import as_record, named_records
 from .runs.records import Record, record_of, summary_of
 from .runs.result_files import read_predictions
 from .runs.run_inputs import LOADER_KEYWORDS, Flags, RunInputs, column_keywords, scoring_keywords
-from .runs.saved import is_saved, require_json_name, save_record
+from .runs.saved import SAVED_RESULT, is_saved, require_json_name, save_record
 from .scoring.comparison import Comparison, compare_results
 from .scoring.metric import Metric
 from .scoring.metrics import METRICS, Metrics, detect_metric, find_metric
@@ -36,14 +37,16 @@ def score_file(path: PathText | Sequence[PathText], **flags: Any) -> dict[str, A
     Args:
         path: A file of predictions, a run folder, or a list of one run's shards.
         **flags: Such as `dataset="mmbench_gui:l2"`, `data_dir`, `references`, `model`, `by` or `prediction_column`.
-            `references` may also be rows. `save`, `report` and `samples` write those files. Add `return_samples=True`
-            if the result is to be saved, compared or shown later.
+            `references` may also be rows. `save`, `report` and `samples` write those files, and replace another
+            program's file only with `overwrite=True`. Add `return_samples=True` if the result is to be saved,
+            compared or shown later.
     """
     if "image_size" in flags:
         flags["image_sizes"] = flags.pop("image_size")
     settings = {each.name: each for metric in METRICS.values() for each in fields(metric.settings)}
     require_known(
-        flags, (*_SOURCES, *_OUTPUTS, "name", "eval_task", "report_size", *settings, *column_keywords(METRICS))
+        flags,
+        (*_SOURCES, *_OUTPUTS, "name", "overwrite", "eval_task", "report_size", *settings, *column_keywords(METRICS)),
     )
     for name, value in flags.items():
         if name in (*_OUTPUTS, "references", "images") and isinstance(value, (str, PathLike)):
@@ -69,9 +72,30 @@ def score_file(path: PathText | Sequence[PathText], **flags: Any) -> dict[str, A
 
 def score_files(files: Sequence[Path], flags: Flags, tell: Tell, metrics: Metrics = METRICS) -> tuple[Record, Verdicts]:
     """Bad names are refused before any work is done, and above all before anything is written."""
-    report, samples, save, eval_results = outputs = [flags.get(name) for name in _OUTPUTS]
+    with claimed(_outputs_of(flags), bool(flags.get("overwrite")), [*files, flags.get("references")]):
+        return _score_files(files, flags, tell, metrics)
+
+
+def _outputs_of(flags: Flags) -> list[Output]:
+    outputs = [Output(flags.get("samples"), SAMPLES), Output(flags.get("save"), SAVED_RESULT)]
+    if flags.get("eval_results"):
+        from .publishing.eval_results import EVAL_RESULTS
+
+        outputs.append(Output(flags["eval_results"], EVAL_RESULTS))
+    return outputs + report_output(flags.get("report"))
+
+
+def report_output(path: Path | None) -> list[Output]:
+    if path is None:
+        return []
+    from .report.page import REPORT
+
+    return [Output(path, REPORT)]
+
+
+def _score_files(files: Sequence[Path], flags: Flags, tell: Tell, metrics: Metrics) -> tuple[Record, Verdicts]:
+    report, samples, save, eval_results = (flags.get(name) for name in _OUTPUTS)
     name, inputs = flags.get("name"), RunInputs.of(flags, metrics)
-    require_own_names([*files, inputs.references if isinstance(inputs.references, Path) else None], outputs)
     if not files:
         raise InputError("No file is named, so there is nothing to score.")
     if samples:
@@ -105,16 +129,18 @@ def score_files(files: Sequence[Path], flags: Flags, tell: Tell, metrics: Metric
     return run, verdicts
 
 
-def save_result(result: Mapping[str, Any], path: PathText, name: str | None = None) -> None:
+def save_result(result: Mapping[str, Any], path: PathText, name: str | None = None, overwrite: bool = False) -> None:
     """Keep a result as `gui-eval score --save` does, for `compare`, `tabulate` and `gui-eval table`.
 
     Args:
         result: What a metric returned. To be compared or to show its rows, it needs `return_samples=True`.
         path: A `.json` file.
         name: The run's name in tables and reports. By default, the file's.
+        overwrite: Replace a file that is not a saved result.
     """
     path = Path(path).expanduser()
-    save_record(path, as_record(result, str(name or "").strip()))
+    with claimed([Output(path, SAVED_RESULT)], overwrite):
+        save_record(path, as_record(result, str(name or "").strip()))
 
 
 def load_result(path: PathText) -> dict[str, Any]:
@@ -140,7 +166,11 @@ class Report:
 
 
 def write_report(
-    results: Any, path: PathText, images: PathText | None = None, report_size: float | None = None
+    results: Any,
+    path: PathText,
+    images: PathText | None = None,
+    report_size: float | None = None,
+    overwrite: bool = False,
 ) -> Report:
     """Write the page of `--report`: one run's figures and misses, or several runs side by side.
 
@@ -150,15 +180,20 @@ def write_report(
         path: The HTML file.
         images: The screenshots' folder or zip, or a folder above it.
         report_size: The most megabytes that the page may have. By default, 20.
+        overwrite: Replace a file that is not a report.
     """
     from .report.page import render_run, render_table
     from .report.tabulating import standings_of
 
     path, inputs = Path(path).expanduser(), RunInputs(images=None if images is None else Path(images).expanduser())
-    records = [as_record(results, path.stem)] if is_result(results) else named_records(results, "write_report")
-    render = partial(render_table, records, standings_of(records)) if records[1:] else partial(render_run, records[0])
-    with option_style(lambda option: option.name if option.name in ("images", "report_size") else None):
-        write_page(path, partial(render, megabytes=report_size), inputs, lambda _: None)
+    with claimed(report_output(path), overwrite):
+        records = [as_record(results, path.stem)] if is_result(results) else named_records(results, "write_report")
+        if len(records) > 1:
+            render = partial(render_table, records, standings_of(records))
+        else:
+            render = partial(render_run, records[0])
+        with option_style(lambda option: option.name if option.name in ("images", "report_size") else None):
+            write_page(path, partial(render, megabytes=report_size), inputs, lambda _: None)
     return Report(path)
 
 
@@ -167,14 +202,6 @@ def write_page(path: Path, render: Callable[..., str], inputs: RunInputs, tell: 
 
     write_text(path, render(read_image=inputs.screenshots.read if inputs.screenshots else None))
     tell(f"wrote {path}")
-
-
-def require_own_names(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:
-    taken = {path.resolve() for path in inputs if path}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise InputError(f"{path} is also an input or another output, and would be lost. Choose another name.")
-        taken.add(path.resolve())
 
 
 def compare(a: Any, b: Any, references: Any = None, metric: str | Metric | None = None, **keywords: Any) -> Comparison:

@@ -189,6 +189,7 @@ def _prepare_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> Non
     )
     parser.add_argument("--format", choices=("parquet", "vlmevalkit"), default="parquet", help="default: parquet")
     parser.add_argument("--no-images", dest="images", action="store_false", help="leave out the screenshots")
+    options.add_overwrite(parser)
     options.add_loader_arguments(parser)
     group = parser.add_argument_group("prompts (for vlmevalkit)")
     _add_prompt_arguments(group)
@@ -202,7 +203,7 @@ def _prepare(args: argparse.Namespace) -> None:
     from ..inference.recipe import Recipe
     from ..inference.vlmevalkit_tsv import prepare_tsv
 
-    keywords = loader_keywords(vars(args)) | {"images": args.images}
+    keywords = loader_keywords(vars(args)) | {"images": args.images, "overwrite": args.overwrite}
     recipe = Recipe.of(args.recipe, template=args.template, system=args.system)
     coordinates = picked(Coordinates, vars(args))
     if args.format == "vlmevalkit":

@@ -43,6 +43,10 @@ def add_loader_arguments(group: argparse._ActionsContainer) -> None:
     group.add_argument("--platform", help="the platform of L3 or L4 tasks whose path does not tell it")
 
 
+def add_overwrite(group: argparse._ActionsContainer) -> None:
+    group.add_argument("--overwrite", action="store_true", help="replace an output that gui-eval did not write")
+
+
 def add_source_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> None:
     group = parser.add_argument_group("gold (by default, the file's own)")
     source = group.add_mutually_exclusive_group()

@@ -39,6 +39,7 @@ def build_parser() -> argparse.ArgumentParser:
     offline = parser.add_mutually_exclusive_group()
     offline.add_argument("--dry-run", action="store_true", help="list the repos, and make no request")
     offline.add_argument("--output", type=Path, metavar="DIR", help="write each Space's files to DIR/NAME and stop")
+    parser.add_argument("--overwrite", action="store_true", help="let --output write into folders of other files")
     return parser
 
 
@@ -66,7 +67,7 @@ def _run(args: argparse.Namespace) -> None:
     only = args.only and [name for names in args.only for name in names.split(",")]
     repos = plan("ORG" if args.namespace is None else args.namespace, only, dict(args.dataset), args.sdk, args.private)
     if args.output:
-        _write(repos, args.output)
+        _write(repos, args.output, args.overwrite)
         return
     for repo in repos:
         if isinstance(repo, DataSet):
@@ -76,15 +77,13 @@ def _run(args: argparse.Namespace) -> None:
         print(for_terminal(line), flush=True)
 
 
-def _write(repos: "list[Repo]", output: Path) -> None:
-    from ..publishing.bundle import require_replaceable, write_bundle
+def _write(repos: "list[Repo]", output: Path, overwrite: bool) -> None:
+    from ..publishing.bundle import write_bundles
     from ..publishing.publish import Space
 
     spaces = {output / repo.repo_id.partition("/")[2]: repo for repo in repos if isinstance(repo, Space)}
-    for folder in spaces:
-        require_replaceable(folder)
+    write_bundles({folder: space.files for folder, space in spaces.items()}, overwrite)
     for folder, space in spaces.items():
-        write_bundle(space.files, folder)
         print(for_terminal(f"wrote {folder}: {len(space.files)} files"))
     if len(spaces) < len(repos):
         print("Data sets are not copied: their prepared folders are what would be uploaded.")

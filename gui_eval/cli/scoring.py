@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, Option, OptionStyle, ScoreWarning, option_style
+from ..files.outputs import Output, claimed
 from ..keywords import keywords_of
 from ..models.convention import Coordinates
 from ..report import markup, tables, terminal
@@ -23,7 +24,7 @@ from ..scoring.metrics import METRICS, Metrics
 from ..scoring.settings import names
 from ..scoring.summary import summarise
 from ..scoring.verdicts import Verdicts
-from ..workflows import require_own_names, require_samples, score_files, write_page
+from ..workflows import report_output, require_samples, score_files, write_page
 from . import options
 from .options import Command, style_of, tell
 
@@ -38,6 +39,7 @@ def _add_report(group: argparse._ActionsContainer, content: str) -> None:
     group.add_argument(
         "--report-size", type=options.number_from(0.1, float), metavar="MB", help="at most (default: 20)"
     )
+    options.add_overwrite(group)
 
 
 def _score_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> None:
@@ -98,7 +100,11 @@ def _compare_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> Non
 
 
 def _compare(args: argparse.Namespace) -> None:
-    require_own_names([args.a, args.b, args.references], [args.report])
+    with claimed(report_output(args.report), args.overwrite, [args.a, args.b, args.references]):
+        _show_comparison(args)
+
+
+def _show_comparison(args: argparse.Namespace) -> None:
     inputs = RunInputs.of(vars(args), args.metrics)
     a, b = _records(args, inputs)
     require_samples(a.result, b.result)
@@ -205,10 +211,14 @@ def _table_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> None:
 
 
 def _table(args: argparse.Namespace) -> None:
+    with claimed(report_output(args.report), args.overwrite, [*args.paths, args.references]):
+        _show_table(args)
+
+
+def _show_table(args: argparse.Namespace) -> None:
     from ..report.tabulating import standings_of
 
     files, inputs = run_files(args.paths, tell), RunInputs.of(vars(args), args.metrics)
-    require_own_names([*files, args.references, *(args.published_file or ())], [args.report])
     records = open_records(files, inputs, args.by)
     published = [args.published, *args.published_file] if args.published_file else args.published
     standings = standings_of(records, published, args.by, args.rows, args.cost)
@@ -242,15 +252,16 @@ def _plot_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> None:
     _add_paths(parser)
     parser.add_argument("--kind", default="trend", metavar="KIND", help="trend (the default), target_size or eqa")
     parser.add_argument("--output", required=True, type=Path, metavar="FILE", help=".pdf, .svg or .png")
+    options.add_overwrite(parser)
     options.add_source_arguments(parser, metrics)
 
 
 def _plot(args: argparse.Namespace) -> None:
-    from ..report.plots import write_plot
+    from ..report.plots import FIGURE, write_plot
 
-    files = run_files(args.paths, tell)
-    require_own_names([*files, args.references], [args.output])
-    write_plot(open_records(files, RunInputs.of(vars(args), args.metrics)), args.kind, args.output, tell)
+    with claimed([Output(args.output, FIGURE)], args.overwrite, [*args.paths, args.references]):
+        records = open_records(run_files(args.paths, tell), RunInputs.of(vars(args), args.metrics))
+        write_plot(records, args.kind, args.output, tell)
     tell(f"wrote {args.output}")
 
 
@@ -266,9 +277,15 @@ def _demo_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> None:
     parser.add_argument(
         "--report", type=Path, default=Path("gui-eval-demo.html"), metavar="FILE.html", help="default: %(default)s"
     )
+    options.add_overwrite(parser)
 
 
 def _demo(args: argparse.Namespace) -> None:
+    with claimed(report_output(args.report), args.overwrite):
+        _show_demo(args)
+
+
+def _show_demo(args: argparse.Namespace) -> None:
     from ..report.page import render_page
     from ..report.tabulating import standings_of
     from ..sample import FOLDER

@@ -18,9 +18,9 @@ from ..api import first_reading
 from ..catalog.benchmark import BOX_COLUMNS, SCREEN_COLUMNS, Benchmark, Config, HubRepo, plain
 from ..catalog.benchmarks import BENCHMARKS, GOLD_KEYWORDS, NAME, READ, reporting_by
 from ..errors import InputError, brief, naming_row
-from ..files.json_text import read_yaml
 from ..files.tables import read_table
 from ..files.trees import relative_name
+from ..files.yaml_text import read_yaml
 from ..geometry.boxes import rescale
 from ..geometry.gold import has_shapes, read_regions
 from ..keywords import choices_of, has_flag

@@ -5,16 +5,17 @@ Its header lists the files, and is the folder's only record. So replacing that o
 
 import hashlib
 import json
+import re
 import shutil
 import warnings
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import filelock
 import pyarrow as pa
 import yaml
 
@@ -24,6 +25,8 @@ from ..errors import InputError, brief
 from ..files.cards import join_card, split_card
 from ..files.images import open_image
 from ..files.input_file import progress, read_text
+from ..files.locking import locked
+from ..files.outputs import Kind, Output, claimed, start_of
 from ..files.trees import is_hidden
 from ..files.writing import write_text
 from ..folders import LOADERS_FOLDER
@@ -108,9 +111,26 @@ def prepared_configs(folder: Path | str) -> list[str]:
     return list(files)
 
 
-def prepare_folder(config: Config, folder: Path, **keywords: Any) -> dict[str, int]:
+def _is_prepared(folder: Path) -> bool:
+    """A first run that is still at work, or was killed, has written only hidden files and its data."""
+    if any(folder.glob(".prepare.*.part")) and not (folder / "README.md").exists():
+        return True
+    if all(is_hidden(path.name) for path in folder.iterdir()):
+        return True
+    return _has_card(folder)
+
+
+def _has_card(folder: Path) -> bool:
+    readme = folder / "README.md"
+    return readme.is_file() and re.search(rb"(?m)^gui_eval:", start_of(readme)) is not None
+
+
+PREPARED_FOLDER = Kind("a prepared folder", _is_prepared, is_folder=True)
+
+
+def prepare_folder(config: Config, folder: Path, overwrite: bool = False, **keywords: Any) -> dict[str, int]:
     """Adds a config to a prepared folder, or starts one. Returns the number of rows in each split."""
-    with writing_alone(folder):
+    with claimed([Output(folder, PREPARED_FOLDER)], overwrite), writing_alone(folder):
         _clear_drafts(folder)
         _card_for(folder, config)  # A refusal should come before a download.
         tables = make_builder(config, **keywords).tables()
@@ -152,21 +172,12 @@ def writing_alone(folder: Path) -> Iterator[None]:
     """Waits until no other run writes to the folder. One that is made for this, and stays empty, is removed."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder to write to.")
-    is_new, path = not folder.exists(), folder / ".prepare.lock"
-    # The system releases the lock of a killed process, so a lock file that is left over holds nobody up.
-    lock = filelock.FileLock(path)
+    is_new = not folder.exists()
+    waiting = f"Another run is writing to {folder}. This one goes on when that has ended."
     try:
-        lock.acquire(timeout=0)
-    except filelock.Timeout:
-        warnings.warn(f"Another run is writing to {folder}. This one goes on when that has ended.", stacklevel=3)
-        lock.acquire()
-    try:
-        yield
+        with locked(folder / ".prepare.lock", partial(warnings.warn, waiting, stacklevel=2)):
+            yield
     finally:
-        # Windows refuses, and there the library removes it.
-        with suppress(OSError):
-            path.unlink()
-        lock.release()
         if is_new:
             _remove_if_empty(folder)
 
@@ -194,7 +205,7 @@ def _clear_drafts(folder: Path) -> None:
     for draft in folder.glob(".prepare.*.part"):
         if (draft / _TOUCHED).is_file():
             touched = set((draft / _TOUCHED).read_text(encoding="utf-8").splitlines())
-            if (folder / "README.md").exists():
+            if _has_card(folder):
                 touched.difference_update(*FolderCard.read(folder).files().values())
             for path in list(folder.glob("data/*/*.parquet")):
                 if path.relative_to(folder).as_posix() in touched:
@@ -223,7 +234,7 @@ def _card_text(benchmark: Benchmark) -> str:
 
 def _card_for(folder: Path, config: Config) -> FolderCard:
     dataset = config.benchmark_name
-    if config.benchmark and all(is_hidden(path.name) for path in folder.iterdir()):
+    if config.benchmark and not _has_card(folder):
         return FolderCard.new(dataset, _card_text(config.benchmark))
     card = FolderCard.read(folder)
     if card.dataset != dataset:

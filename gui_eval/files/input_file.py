@@ -15,6 +15,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple, NoReturn
 from ..errors import InputError, brief
 from ..limits import MAX_FILE_BYTES, MAX_IMAGE_BYTES, MAX_UNPACKED_BYTES
 from ..rows.inputs import IMAGE_COLUMNS
+from .outputs import require_unclaimed
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -40,6 +41,7 @@ def require_file(path: Path) -> None:
         raise InputError(f"{path}: no such file.")
     if path.is_dir():
         raise InputError(f"{path} is a folder, not a file.")
+    require_unclaimed(path)
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES // 2**30} GiB. Split it, or drop its images.")
 

@@ -1,4 +1,4 @@
-"""JSON, JSON Lines and YAML -> values or a table, with errors that name the line."""
+"""JSON and JSON Lines -> values or a table, with errors that name the line."""
 
 import json
 import re
@@ -8,7 +8,6 @@ from contextlib import suppress
 from functools import partial
 from itertools import repeat
 from operator import itemgetter
-from pathlib import Path
 from typing import Any
 
 import jiter
@@ -16,7 +15,7 @@ import jiter
 from ..errors import InputError
 from ..limits import MAX_NESTING
 from ..rows.table import Table
-from .input_file import BATCH_BYTES, InputFile, TakeImage, drop_image, read_text, without_images
+from .input_file import BATCH_BYTES, InputFile, TakeImage, drop_image, without_images
 
 # Joining files with `cat` leaves their byte-order marks between the values.
 _BETWEEN_VALUES = re.compile(r"[\s\ufeff]*")
@@ -148,24 +147,3 @@ def _line_values(lines: list[bytes]) -> tuple[list[Any], Iterable[int]] | None:
     except InputError:
         return None
     return [value for value, _ in found], [at for _, at in found]
-
-
-def read_yaml(path: Path) -> Any:
-    """YAML or JSON, as plain data."""
-    text = read_text(path)
-    try:
-        # YAML 1.1 would take JSON's 1e-6 for text, and refuse its tabs.
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        pass
-    import yaml
-
-    try:
-        return yaml.safe_load(text)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        # The library's own message quotes the line, which may hold a key.
-        mark = getattr(error, "problem_mark", None)
-        raise InputError(
-            f"{path}{f', line {mark.line + 1}' if mark else ''}: not valid YAML. "
-            "Put text with braces or colons in quotes, or below `|-`."
-        ) from None

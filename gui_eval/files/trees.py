@@ -12,6 +12,7 @@ from typing import IO
 
 from ..errors import InputError, brief
 from ..patterns import regex
+from .outputs import require_unclaimed
 
 # Deep enough for every known layout, and shallow enough that naming a home folder by mistake ends soon.
 SEARCH_DEPTH = 4
@@ -74,6 +75,7 @@ class Folder:
         return os.path.getsize(self.where(name))
 
     def open(self, name: str) -> IO[bytes]:
+        require_unclaimed(self.where(name))
         return open(self.where(name), "rb")
 
     def _walk(self, folder: str, prefix: str, depth: int, above: tuple[str, ...]) -> Iterator[str]:
@@ -121,6 +123,7 @@ class Archive:
 
     @cached_property
     def _zip(self) -> zipfile.ZipFile:
+        require_unclaimed(self.path)
         with self._reading():
             return zipfile.ZipFile(self.path)
 

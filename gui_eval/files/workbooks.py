@@ -7,7 +7,7 @@ from typing import IO, Any
 import python_calamine
 
 from ..errors import InputError
-from ..limits import MAX_SHEET_CELLS
+from ..limits import MAX_EMPTY_CELLS, MAX_SHEET_CELLS
 from ..rows.table import Table
 from .grids import GridRow, filled_rows, from_grid, has_header
 from .input_file import InputFile, TakeImage, require_unpacked_size
@@ -44,15 +44,28 @@ def read_workbook(source: InputFile, take_image: TakeImage) -> Table:
 
 def _require_modest(file: IO[bytes], origin: str) -> None:
     """A sheet is laid out whole in memory, so one cell in a far corner costs as much as all those before it."""
+    spanned = filled = 0
     with zipfile.ZipFile(file) as archive:
         require_unpacked_size(sum(member.file_size for member in archive.infolist()), origin)
-        for name in (name for name in archive.namelist() if "worksheets/" in name):
-            places = _CELL_PLACE.findall(archive.read(name))
-            rows = max((int(row) for _, row in places), default=0)
-            letters = max({letters for letters, _ in places}, key=lambda text: (len(text), text), default=b"")
-            columns = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(letters)))
-            if rows * columns > MAX_SHEET_CELLS:
-                raise InputError(f"{origin} spans over the limit of {MAX_SHEET_CELLS:,} cells. Delete stray cells.")
+        for name in archive.namelist():
+            if "worksheets/" in name:
+                places = _CELL_PLACE.findall(archive.read(name))
+                spanned += _cells_spanned(places)
+                filled += len(places)
+    if spanned - filled > MAX_EMPTY_CELLS:
+        raise InputError(
+            f"{origin} spans over the limit of {MAX_EMPTY_CELLS:,} empty cells. Delete stray cells far from the table."
+        )
+    if spanned > MAX_SHEET_CELLS:
+        raise InputError(f"{origin} spans over the limit of {MAX_SHEET_CELLS:,} cells. Save it as CSV.")
+
+
+def _cells_spanned(places: list[tuple[bytes, bytes]]) -> int:
+    """From A1 to the last row and column of these cells, each given as its column's letters and its row's digits."""
+    rows = max((int(row) for _, row in places), default=0)
+    letters = max({letters for letters, _ in places}, key=lambda text: (len(text), text), default=b"")
+    columns = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(letters)))
+    return int(rows * columns)
 
 
 def _sheet_cell(cell: Any) -> Any:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..catalog.benchmark import Config
 from ..errors import InputError, Option, brief
-from ..files.json_text import read_yaml
+from ..files.yaml_text import read_yaml
 from ..geometry.gold import own_sizes
 from ..models.convention import Coordinates, Notation
 from ..rows.table import Table, first_text

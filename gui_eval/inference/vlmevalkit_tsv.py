@@ -5,52 +5,80 @@ import csv
 import glob
 import json
 import string
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+import pyarrow as pa
 
 from ..catalog.benchmark import Config
 from ..data.loading import make_builder
 from ..data.prepare import require_whole_screenshots, writing_alone
 from ..errors import InputError, OneOf, Option
+from ..files.outputs import Kind, Output, claimed, start_of
 from ..files.writing import whole_file
 from ..models.convention import Coordinates
 from .recipe import Recipe
 
+_SPLITS = ("test", "train")
+
+
+def _is_own_tsv(path: Path) -> bool:
+    """A benchmark's own TSV has no `benchmark` column."""
+    columns = start_of(path).partition(b"\r\n")[0].split(b"\t")
+    return columns[:2] == [b"index", b"question"] and b"benchmark" in columns and columns[-1] == b"image"
+
+
+VLMEVALKIT_TSV = Kind("a TSV", _is_own_tsv)
+
 
 def prepare_tsv(
-    config: Config, output: Path, recipe: Recipe, coordinates: Coordinates, **keywords: Any
+    config: Config, output: Path, recipe: Recipe, coordinates: Coordinates, overwrite: bool = False, **keywords: Any
 ) -> dict[Path, int]:
     """Writes each split to a folder, or the test split to a `.tsv` file. Returns the number of rows in each file."""
+    if config.metric.prompting and config.prompting.coordinates_in == "prompt" and coordinates == Coordinates():
+        # As the benchmark's authors write the box.
+        coordinates = Coordinates(prediction_scale=1000)
+    with_prompt = partial(_with_prompt, config=config, recipe=recipe, coordinates=coordinates)
+    paths = {split: _path_of(config, output, split) for split in _SPLITS}
+    with claimed([Output(path, VLMEVALKIT_TSV) for path in paths.values()], overwrite):
+        tables = _tables(config, recipe, keywords)
+        for split, table in tables.items():
+            _write_split(paths[split], table, with_prompt)
+    return {paths[split]: len(table) for split, table in tables.items()}
+
+
+def _path_of(config: Config, output: Path, split: str) -> Path:
+    ending = "" if split == "test" else f"_{split}"
+    if output.suffix.lower() == ".tsv":
+        return output.with_stem(output.stem + ending)
+    return output / f"{config.benchmark_name}_{config.name}{ending}.tsv"
+
+
+def _tables(config: Config, recipe: Recipe, keywords: Mapping[str, Any]) -> dict[str, pa.Table]:
     builder = make_builder(config, **keywords)
     if "options" in builder.info.features and recipe != Recipe():
         wordings = OneOf(*map(Option, ("recipe", "system", "template")))
         raise InputError("VLMEvalKit words a multiple-choice question itself, so it cannot take ", wordings, ".")
-    if config.metric.prompting and config.prompting.coordinates_in == "prompt" and coordinates == Coordinates():
-        # As the benchmark's authors write the box.
-        coordinates = Coordinates(prediction_scale=1000)
     if "image" not in builder.info.features:
         raise InputError(
             "VLMEvalKit's TSV needs screenshots, so it cannot hold the tasks of agents, or go with ",
             Option("images", False),
             ".",
         )
-    names_file = output.suffix.lower() == ".tsv"
-    counts = {}
-    for split, table in builder.tables().items():
-        ending = "" if split == "test" else f"_{split}"
-        usual = output / f"{config.benchmark_name}_{config.name}{ending}.tsv"
-        path = output.with_stem(output.stem + ending) if names_file else usual
-        require_whole_screenshots(table)
-        rows = table.to_pylist()
-        files = [row.pop("image")["path"] for row in rows]
-        rows = [_with_prompt(row, config, recipe, coordinates) for row in rows]
-        with writing_alone(path.parent):
-            for killed_draft in path.parent.glob(f".{glob.escape(path.name)}.*.part"):
-                killed_draft.unlink()
-            write_tsv(path, rows, files)
-        counts[path] = len(rows)
-    return counts
+    return builder.tables()
+
+
+def _write_split(path: Path, table: pa.Table, with_prompt: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
+    require_whole_screenshots(table)
+    rows = table.to_pylist()
+    files = [row.pop("image")["path"] for row in rows]
+    rows = list(map(with_prompt, rows))
+    with writing_alone(path.parent):
+        for killed_draft in path.parent.glob(f".{glob.escape(path.name)}.*.part"):
+            killed_draft.unlink()
+        write_tsv(path, rows, files)
 
 
 def write_tsv(path: Path, rows: Sequence[Mapping[str, Any]], files: Iterable[str]) -> None:

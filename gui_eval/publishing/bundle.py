@@ -5,7 +5,7 @@ import json
 import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,8 @@ from typing import Any
 import jinja2
 
 from ..apps.card import card_html, render, with_plain_examples
-from ..errors import InputError
 from ..files.cards import join_card, split_card
+from ..files.outputs import Kind, Output, claimed
 from ..files.trees import is_hidden
 from ..folders import METRICS_FOLDER, PACKAGE_FOLDER
 
@@ -48,26 +48,34 @@ def bundle(metric: str, namespace: str, sdk: str = "gradio") -> dict[str, bytes]
     return dict(sorted((app | {name: text.encode() for name, text in texts.items()}).items()))
 
 
-def require_replaceable(folder: Path) -> None:
-    """Only an earlier bundle may be overwritten, so that `--output metrics` cannot destroy the sources."""
+def _is_bundle(folder: Path) -> bool:
+    """A clone of a Space holds more than its bundle."""
     script = folder / f"{folder.name}.py"
-    is_bundle = script.is_file() and DIGEST_NAME.encode() in script.read_bytes() and not (folder / ".git").exists()
-    if folder.exists() and not is_bundle and (folder.is_file() or any(folder.iterdir())):
-        raise InputError(f"{folder} exists and is not just an earlier bundle, so it is kept. Name another folder.")
+    return script.is_file() and DIGEST_NAME.encode() in script.read_bytes() and not (folder / ".git").exists()
 
 
-def write_bundle(files: dict[str, bytes], folder: Path) -> None:
-    """Replaces the folder, which is named after its metric, only once all the files are written."""
-    require_replaceable(folder)
+BUNDLE = Kind("just an earlier bundle", _is_bundle, is_folder=True)
+
+
+def write_bundles(bundles: Mapping[Path, dict[str, bytes]], overwrite: bool = False) -> None:
+    """Each folder is named after its metric. In a folder that is no earlier bundle, the other files stay."""
+    sources = [METRICS_FOLDER / folder.name for folder in bundles]
+    with claimed([Output(folder, BUNDLE) for folder in bundles], overwrite, sources):
+        for folder, files in bundles.items():
+            _write_bundle(files, folder)
+
+
+def _write_bundle(files: dict[str, bytes], folder: Path) -> None:
+    """The folder changes only once all the files are written."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".bundle.", dir=folder.parent) as drafts:
         draft = Path(drafts, folder.name)
         for name, content in files.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(content)
-        if folder.exists():
+        if _is_bundle(folder):
             shutil.rmtree(folder)
-        draft.rename(folder)
+        shutil.copytree(draft, folder, dirs_exist_ok=True)
 
 
 def script_and_carrier(path: Path) -> dict[str, str]:

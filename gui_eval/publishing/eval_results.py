@@ -1,6 +1,7 @@
 """The Hub's evaluation-results file, which a model repo keeps under `.eval_results/`."""
 
 import datetime
+import re
 import warnings
 from pathlib import Path
 
@@ -10,8 +11,21 @@ import yaml
 from ..catalog.benchmark import Config
 from ..catalog.benchmarks import CONFIGS
 from ..errors import InputError
+from ..files.outputs import Kind
 from ..files.writing import write_text
+from ..files.yaml_text import read_yaml
 from ..runs.records import Record
+
+
+def _holds_own_entry(path: Path) -> bool:
+    """One entry alone, since a file of several has been added to."""
+    match read_yaml(path):
+        case [{"notes": str(notes)}]:
+            return re.search(r"; gui_\w+\|version:", notes) is not None
+    return False
+
+
+EVAL_RESULTS = Kind("a file of evaluation results", _holds_own_entry)
 
 
 def write_eval_results(path: Path, record: Record, task: str | None, config: Config | None = None) -> None:

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from ..errors import Flag, InputError, brief
+from ..files.outputs import Kind, start_of
 from ..runs.records import Record, record_of
 from ..scoring.comparison import Comparison
 from ..scoring.metric import Figure, Figures, Metric, figures_in
@@ -21,6 +23,14 @@ from .tabulating import by_benchmark
 
 MEGABYTES = 20
 _NOTICE_BYTES = 1_000
+
+
+def _is_report(path: Path) -> bool:
+    start = start_of(path).lstrip()
+    return start.startswith(b"<!doctype html>") and " · gui-eval</title>".encode() in start
+
+
+REPORT = Kind("a report", _is_report)
 
 
 def templates_of(package: str) -> jinja2.Environment:

@@ -14,6 +14,7 @@ from PIL import Image
 from ..errors import InputError
 from ..files.images import open_image
 from ..files.input_file import progress
+from ..files.outputs import OutputIsInput
 
 # A row's `image_path` and platform -> the image file's bytes, if it can be found.
 ReadImage = Callable[[str, str | None], bytes | None]
@@ -76,6 +77,8 @@ def load_pictures(claims: Sequence[Claim], read_image: ReadImage, budget: float)
     def read(place: Place) -> bytes | None:
         try:
             return read_image(*place)
+        except OutputIsInput:
+            raise
         except (InputError, OSError):
             return None
 

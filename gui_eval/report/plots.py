@@ -14,6 +14,8 @@ import numpy as np
 
 from ..api import is_result
 from ..errors import InputError, Option, ScoreWarning, require_choice
+from ..files.input_file import require_file
+from ..files.outputs import Kind
 from ..files.writing import whole_file
 from ..runs.identity import named_records
 from ..runs.records import Record, unlike
@@ -38,6 +40,17 @@ _MARKERS = "os^Dv<>PX"
 _DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)))
 # Names are text, even with a dollar sign. Publishers refuse fonts of type 3.
 _STYLE: Any = {"font.size": 8, "text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42}
+# A figure's file names its maker, by which a later run knows that it may replace it.
+_MAKER = "gui-eval plot, with Matplotlib"
+_MAKER_KEYS = {"pdf": "Creator", "svg": "Creator", "png": "Software"}
+
+
+def _is_figure(path: Path) -> bool:
+    require_file(path)
+    return _MAKER.encode() in path.read_bytes()
+
+
+FIGURE = Kind("a figure", _is_figure)
 
 
 def plot(results: Any, kind: str = "trend") -> "Figure":
@@ -72,7 +85,7 @@ def _content(figure: "Figure", form: str, dpi: int) -> bytes:
     from matplotlib import rc_context
 
     with rc_context(_STYLE):
-        figure.savefig(written := io.BytesIO(), format=form, dpi=dpi)
+        figure.savefig(written := io.BytesIO(), format=form, dpi=dpi, metadata={_MAKER_KEYS[form]: _MAKER})
     return written.getvalue()
 
 

@@ -9,12 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..files.outputs import Kind
+from ..files.tables import read_table
 from ..files.writing import whole_file, write_text
 from ..runs.records import full_samples
 from ..scoring.verdicts import Verdicts
 from .escaping import for_spreadsheet
 
 Samples = list[dict[str, Any]]
+
+
+def _holds_samples(path: Path) -> bool:
+    return {"correct", "status", "reason", "digest"} <= set(read_table(path).names)
+
+
+SAMPLES = Kind("a file of samples", _holds_samples)
 
 
 def write_samples(path: Path, verdicts: Verdicts) -> None:

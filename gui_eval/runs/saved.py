@@ -10,6 +10,7 @@ from ..api import is_result, upgraded
 from ..errors import InputError, brief
 from ..files.input_file import read_text
 from ..files.json_text import json_document
+from ..files.outputs import Kind
 from ..files.writing import digest_of, write_text
 from ..rows.cells import to_key
 from ..scoring.comparison import scores_of
@@ -23,6 +24,14 @@ _LIFTED = ("benchmark", "settings")
 _CONTENT = (*_LIFTED, "result", "labels", "verdicts")
 _LARGEST_SEARCHED = 2**28
 _SAVE_AGAIN = "Write it again with `gui-eval score --save`."
+
+
+SAVED_RESULT = Kind("a saved result", lambda path: _MARK in _document_or_nothing(path))
+
+
+def _document_or_nothing(path: Path) -> dict[str, Any]:
+    document = json_document(read_text(path), str(path)) if is_saved(path) else None
+    return document if isinstance(document, dict) else {}
 
 
 def require_json_name(path: Path) -> None:

@@ -17,7 +17,7 @@ import pytest
 from PIL import Image
 
 import gui_eval
-from gui_eval.publishing.bundle import bundle, write_bundle
+from gui_eval.publishing.bundle import bundle, write_bundles
 from gui_eval.sample import FOLDER
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
@@ -64,7 +64,7 @@ def url_of(spaces):
 
         @cache
         def start(metric):
-            write_bundle(bundle(metric, "org"), spaces / "org" / metric)
+            write_bundles({spaces / "org" / metric: bundle(metric, "org")})
             return servers.enter_context(serving(spaces / "org" / metric))
 
         yield start

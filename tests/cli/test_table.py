@@ -179,7 +179,7 @@ def test_refusals(command, results, tmp_path):
     assert "End the name in .json" in command.refusal("score", run, "--save", tmp_path / "saved.csv")
     assert "already scored" in command.refusal("score", results / "0.json")
     assert "already scored" in command.refusal("compare", results / "0.json", results / "1.json", "--model", "mai-ui")
-    assert "would be lost" in command.refusal("table", results, "--report", results / "0.json")
+    assert "is not a report" in command.refusal("table", results, "--report", results / "0.json")
     assert "Score them with --by app" in command.refusal("table", results, "--by", "app")
     (tmp_path / "empty").mkdir()
     assert "holds no saved result" in command.refusal("table", tmp_path / "empty")

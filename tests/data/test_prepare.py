@@ -159,9 +159,9 @@ def test_an_empty_folder_is_used(run, output):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"thesis.tex": b"mine"}, "was not written by"),
-        ({"README.md": b"---\nconfigs: []\n---\nMine"}, "was not written by"),
-        ({"README.md": b"---\n: [\n---\n"}, "not valid YAML"),
+        ({"thesis.tex": b"mine"}, "not a prepared folder|was not written by"),
+        ({"README.md": b"---\nconfigs: []\n---\nMine"}, "not a prepared folder|was not written by"),
+        ({"README.md": b"---\n: [\n---\n"}, "not a prepared folder|not valid YAML"),
         ({"README.md": b"---\ngui_eval: {format: 2}\n---\n"}, "format 2.*Upgrade"),
         ({"README.md": b"---\ngui_eval: {format: 1}\nconfigs: [1]\n---\n"}, "damaged"),
     ],

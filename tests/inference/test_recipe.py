@@ -90,7 +90,7 @@ def test_every_example_asks_for_what_the_scorer_will_read(name):
         ("messages: [{role: user, content: '{image}{instruction}{bbox}'}]", "is no field"),
         ("request: [1]", "mapping of names to JSON"),
         ("request: {seed: 2024-01-01}", "mapping of names to JSON"),
-        ("request: &a {self: *a}", "mapping of names to JSON"),
+        ("request: &a {self: *a}", "over the limit"),
         ("request: {stream: true}", "`stream` is set by"),
         ("image: {url: x}", "`url` is set by"),
     ],

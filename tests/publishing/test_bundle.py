@@ -12,7 +12,7 @@ from evaluate.loading import get_imports
 import gui_eval
 from gui_eval.cli.publish import main
 from gui_eval.folders import LOADERS_FOLDER, METRICS_FOLDER, PACKAGE_FOLDER
-from gui_eval.publishing.bundle import MetricCard, bundle, write_bundle
+from gui_eval.publishing.bundle import MetricCard, bundle, write_bundles
 from gui_eval.scoring.metrics import METRICS
 
 
@@ -67,7 +67,7 @@ def test_the_card_loads_from_the_namespace(space):
 
 def test_each_example_of_the_card_runs_alone_and_prints_what_it_says(space, tmp_path):
     metric, files = space
-    write_bundle(files, tmp_path / "my-org" / metric)
+    write_bundles({tmp_path / "my-org" / metric: files})
     examples = re.findall(r"(?ms)^```python\n(.*?)^```", files["README.md"].decode())
     assert len(examples) == MetricCard.read(metric).body.count("```python") > 1
     for number, code in enumerate(examples):
@@ -101,7 +101,7 @@ def test_bundles_that_differ_behind_a_hash_sign_load_side_by_side_with_the_packa
     metrics = []
     for version in ("#1", "#2"):
         (package / "version.py").write_text(f"VERSION = '{version}'\n")
-        write_bundle(bundle("gui_referring", "org", "static"), tmp_path / version[1] / "gui_referring")
+        write_bundles({tmp_path / version[1] / "gui_referring": bundle("gui_referring", "org", "static")})
         metrics.append(evaluate.load(str(tmp_path / version[1] / "gui_referring")))
     results = [metric.compute(predictions=["ab"], references=["bc"]) for metric in metrics]
     results.append(gui_eval.score_referring(["ab"], ["bc"]))
