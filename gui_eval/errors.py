@@ -40,7 +40,8 @@ class Flag(Option):
     """An option of the command that Python has no keyword for."""
 
     def usual_spelling(self) -> str:
-        return f"--{self.name.replace('_', '-')}" + ("" if self.value is ... else f" {self.value}")
+        flag = f"--{self.name.replace('_', '-')}"
+        return flag if self.value is ... or self.value is True else f"{flag} {self.value}"
 
 
 class Keyword(Option):
@@ -59,11 +60,6 @@ OptionStyle = Callable[[Option], str | None]
 
 def _python(option: Option) -> str | None:
     return None if isinstance(option, Flag) else option.usual_spelling()
-
-
-def flags_as_keywords(option: Option) -> str | None:
-    """For the functions that take a command's flags."""
-    return Option(option.name, option.value).usual_spelling()
 
 
 _STYLE: ContextVar[OptionStyle] = ContextVar("style", default=_python)
@@ -172,6 +168,16 @@ class ScoreWarning(_Advising, UserWarning):
 
 class ScaleWarning(ScoreWarning):
     """The coordinates may have been read in the wrong convention."""
+
+
+@contextmanager
+def spelled_as_keywords() -> Iterator[None]:
+    """For the functions that take a command's flags. An error keeps that spelling after the block."""
+    with option_style(lambda option: Option(option.name, option.value).usual_spelling()):
+        try:
+            yield
+        except InputError as error:
+            raise InputError(str(error)) from None
 
 
 @contextmanager

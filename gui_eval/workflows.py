@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from .api import is_result, raise_warnings, score, upgraded
-from .errors import InputError, Option, flags_as_keywords, option_style, require_known
+from .errors import InputError, Option, option_style, require_known, spelled_as_keywords
 from .files.outputs import Output, claimed
 from .report.samples import SAMPLES, samples_writer, write_samples
 from .rows.inputs import as_table
@@ -61,12 +61,9 @@ def score_file(path: PathText | Sequence[PathText], **flags: Any) -> dict[str, A
     if flags.get("references") is not None and flags.get("dataset"):
         raise InputError("Give either references or dataset, but not both.")
     files = [Path(each).expanduser() for each in ([path] if isinstance(path, (str, PathLike)) else path)]
-    with option_style(flags_as_keywords):
-        try:
-            run, verdicts = score_files(files, flags, lambda _: None)
-            raise_warnings(verdicts, stacklevel=3)
-        except InputError as error:
-            raise InputError(str(error)) from None
+    with spelled_as_keywords():
+        run, verdicts = score_files(files, flags, lambda _: None)
+        raise_warnings(verdicts, stacklevel=3)
     return dict(run.result)
 
 

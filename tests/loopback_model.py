@@ -75,6 +75,11 @@ class LoopbackModel:
     def __init__(self, answer=_any_answer):
         self.answer = answer
         self.requests = []
+        # The checkpoint's path by served name, as vLLM lists them. Empty for a server without that route.
+        self.roots = {}
+        # The `model` of each response.
+        self.name = None
+        self.listings = []
         self.most_at_once = 0
         # Set on exit. An `answer` that waits for it never answers.
         self.closing = threading.Event()
@@ -103,7 +108,10 @@ class LoopbackModel:
             if path.partition("?")[0] != "/v1/chat/completions":
                 return refusal(404, f"no route {path}")
             answer = self.answer(request)
-            return completion(answer) if isinstance(answer, str) else answer
+            if isinstance(answer, str):
+                answer = completion(answer)
+                answer.body["model"] = self.name
+            return answer
         finally:
             with self._lock:
                 self._at_once -= 1
@@ -114,6 +122,12 @@ class _Server(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        model = self.server.model
+        model.listings.append(self.headers)
+        listed = [{"id": name, "root": root} for name, root in model.roots.items()]
+        self._send(Response(200, {"data": listed}) if listed and self.path == "/v1/models" else refusal(404))
+
     def do_POST(self):
         length = int(self.headers["Content-Length"])
         # A client that is cancelled or killed leaves at any point.

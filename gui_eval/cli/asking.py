@@ -5,7 +5,7 @@ import importlib
 import json
 import os
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from ..catalog.benchmarks import find_config
 from ..errors import InputError
@@ -17,116 +17,71 @@ from ..runs.run_inputs import loader_keywords
 from ..scoring.grounding import GroundingSettings
 from ..scoring.metrics import Metrics
 from ..scoring.summary import summarise
-from ..scoring.verdicts import Verdicts
 from . import options
-from .options import Command, number_from, tell
+from .options import Command, tell
 from .scoring import print_run
 
 
-class _Default(float):
-    """A number that the user did not give, and that a recipe therefore overrides."""
-
-
 def _run_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> None:
+    from ..inference.options import OWN_ROWS, REQUEST, ROWS, SERVER, RunOptions
+
+    groups = {title: parser.add_argument_group(title) for title in (ROWS, SERVER, REQUEST, OWN_ROWS)}
     parser.add_argument("datasets", nargs="*", metavar="NAME:CONFIG", help="such as mmbench_gui:l2, or a YAML file")
-    parser.add_argument(
-        "--output", required=True, metavar="FILE.jsonl|DIR", help="a folder gets a file for each data set; resumed"
-    )
-    parser.add_argument("--limit", type=number_from(1, int), metavar="N", help="only the first N rows")
-    parser.add_argument("--shard", type=_shard, default=(1, 1), metavar="I/N", help="every Nth row; I runs from 1 to N")
     parser.add_argument("--json", action="store_true", help="print the result dict and nothing else")
-
-    group = parser.add_argument_group("server (its key, if it needs one, is read from OPENAI_API_KEY)")
-    group.add_argument("--base-url", required=True, metavar="URL", help="such as http://localhost:8000/v1")
-    group.add_argument("--served-model", required=True, metavar="NAME", help="the model's name on that server")
-    group.add_argument(
-        "--concurrency", type=number_from(1, int), default=8, metavar="N", help="requests at once (default: 8)"
-    )
-    group.add_argument("--timeout", type=number_from(0.001, float), default=600, metavar="SECONDS", help="default: 600")
-    group.add_argument(
-        "--retries", type=number_from(0, int), default=3, metavar="N", help="of each request (default: 3)"
-    )
-
-    group = parser.add_argument_group("request")
-    _add_prompt_arguments(group)
-    group.add_argument("--extra-body", type=_json, metavar="JSON", help="""more fields, such as '{"top_k": 1}'""")
-    group.add_argument(
-        "--temperature", type=_temperature, default=_Default(0), metavar="T|none", help="default: the recipe's, or 0"
-    )
-    group.add_argument("--max-tokens", type=number_from(1, int), metavar="N", help="of a reply (default: the server's)")
-    group.add_argument(
-        "--resize", action="store_true", help="send screenshots at the size that the preset's rule gives"
-    )
-    group.add_argument("--zoom", type=_ratio, metavar="RATIO", help="ask again on a crop of this share of each side")
-    group.add_argument("--circular", action="store_true", help="ask each question in every rotation of its options")
-    group.add_argument("--attempts", type=number_from(1, int), metavar="K", help="ask K times, for pass@k and a vote")
-
-    options.add_loader_arguments(parser.add_argument_group("benchmarks (DIR may hold a folder for each)"))
-    group = parser.add_argument_group("your own rows, instead of a benchmark")
-    group.add_argument("--references", type=Path, metavar="FILE", help="rows with image_path, instruction and gold")
-    group.add_argument("--images", type=Path, metavar="DIR", help="their screenshots (default: the file's folder)")
-    group.add_argument("--metric", metavar="NAME", help="such as grounding, if the columns do not tell")
+    groups[SERVER].add_argument("--base-url", required=True, metavar="URL", help="such as http://localhost:8000/v1")
+    for name, field in RunOptions.model_fields.items():
+        if isinstance(about := field.json_schema_extra, dict):
+            _add_option(groups[str(about["group"])], name, argparse.SUPPRESS)
     others = [name for name in keywords_of(GroundingSettings) if not name.startswith("reference_")]
-    options.add_setting_arguments(group, GroundingSettings, skip=others)
+    options.add_setting_arguments(groups[OWN_ROWS], GroundingSettings, skip=others)
+    options.add_loader_arguments(parser.add_argument_group("benchmarks (DIR may hold a folder for each)"))
     options.add_setting_arguments(
         parser.add_argument_group("coordinates (by default, the served name's preset)"), Coordinates
     )
 
 
+def _add_option(group: argparse._ActionsContainer, name: str, default: str | None) -> None:
+    """The flag of one of a run's options. Its text is read where the option is declared."""
+    from ..inference.options import RunOptions
+
+    field = RunOptions.model_fields[name]
+    flag, about = f"--{name.replace('_', '-')}", field.description
+    if field.default is False:
+        group.add_argument(flag, action="store_true", help=about)
+        return
+    if isinstance(field.default, int):
+        about = f"{about} (default: {field.default})"
+    metavar = cast(dict[str, str], field.json_schema_extra)["metavar"]
+    group.add_argument(flag, metavar=metavar, required=field.is_required(), default=default, help=about)
+
+
 def _add_prompt_arguments(group: argparse._ActionsContainer) -> None:
-    group.add_argument("--recipe", metavar="FILE", help="YAML with messages and request fields, or an example's name")
-    group.add_argument("--system", metavar="TEXT", help="a system message, in place of the recipe's")
-    group.add_argument("--template", metavar="TEXT", help="your own wording, with fields such as {question}")
+    for name in ("recipe", "system", "template"):
+        _add_option(group, name, None)
 
 
 def _run(args: argparse.Namespace) -> int:
-    from ..inference.asking import evaluate
     from ..inference.evaluation import planned_for_server
+    from ..inference.jobs import carry_out
+    from ..inference.options import RunOptions
 
-    flags = {name: value for name, value in vars(args).items() if not isinstance(value, _Default)}
-    plans, ask = planned_for_server(args.base_url, flags, tell)
-    results: dict[str, Any] = {}
-
-    def show_result(name: str, verdicts: Verdicts) -> None:
-        result = summarise(verdicts)
-        if len(plans) > 1 and args.json:
-            results[name] = result
+    run_options = RunOptions.of(vars(args))
+    plans, model = planned_for_server(args.base_url, run_options, tell)
+    results, failed = {}, 0
+    for outcome in carry_out(plans, model, run_options, tell):
+        results[outcome.name] = result = summarise(outcome.verdicts)
+        failed += outcome.failed_requests
+        if len(plans) == 1:
+            print_run(Record.of(result), "json" if args.json else None)
+        elif args.json:
             for warning in result["warnings"]:
                 tell(f"warning: {warning}")
-            return
-        if len(plans) > 1:
-            print(f"\n== {name} ==")
-        print_run(Record.of(result), "json" if args.json else None)
-
-    failed = evaluate(plans, ask, tell, show_result)
-    if results:
-        print(json.dumps(results, indent=2))
+        else:
+            print(f"\n== {outcome.name} ==")
+            print_run(Record.of(result))
+    if len(plans) > 1 and args.json:
+        print(json.dumps({plan.source.name: results[plan.source.name] for plan in plans}, indent=2))
     return 1 if failed else 0
-
-
-def _json(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        # The value is not quoted, since it may hold a key.
-        raise argparse.ArgumentTypeError("""this is not JSON such as '{"top_k": 1}'""") from None
-
-
-def _temperature(text: str) -> float | None:
-    return None if text.lower() == "none" else number_from(0, float)(text)
-
-
-def _ratio(text: str) -> float:
-    if not 0 < float(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a share between 0 and 1, such as 0.5")
-    return float(text)
-
-
-def _shard(text: str) -> tuple[int, int]:
-    index, _, count = text.partition("/")
-    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a shard such as 1/4; they are counted from 1 to N")
-    return int(index), int(count)
 
 
 RUN = Command(

@@ -147,7 +147,8 @@ def _records(args: argparse.Namespace, inputs: RunInputs) -> list[Record]:
                 records.append(record_of(verdicts, path.stem))
             tell(f"{side}: {opened.note(verdicts)}")
         else:
-            records.append(read_record(path, args.metrics))
+            record = read_record(path, args.metrics)
+            records.append(record._replace(name=record.name or path.stem))
     if records[0].name == records[1].name:
         return [record._replace(name=f"{record.name} ({side})") for side, record in zip("AB", records, strict=True)]
     return records

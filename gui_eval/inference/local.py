@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from ..errors import InputError, brief
 from ..files.input_file import progress
 from ..rows.containers import unwrap_reply
-from ..runs.replies import RepliesFile
+from .jobs import Job
 from .plan import Plan, Query
 from .prompts import as_shown
 
@@ -22,6 +22,11 @@ _Outcome = TypeVar("_Outcome")
 
 def is_pipeline(generate: object) -> bool:
     return all(hasattr(generate, name) for name in ("task", "model"))
+
+
+def pipeline_name(generate: Any) -> str | None:
+    name = getattr(generate.model, "name_or_path", None) if is_pipeline(generate) else None
+    return str(name) if name else None
 
 
 def from_pipeline(pipeline: Any, request: Mapping[str, Any]) -> Generate:
@@ -47,9 +52,13 @@ def from_pipeline(pipeline: Any, request: Mapping[str, Any]) -> Generate:
 class Processes:
     """The first process holds the files and hands out the work, so a run resumes with any number of processes."""
 
-    def __init__(self, plans: Sequence[Plan], generate: Generate | None, batch_size: int) -> None:
-        self._plans, self._generate, self._batch_size = plans, generate, batch_size
+    def __init__(self, plans: Sequence[Plan], generate: Generate | None, batch_size: int, name: str | None) -> None:
+        """`name` is a pipeline's name or path."""
+        self._plans, self._generate, self._batch_size, self._name = plans, generate, batch_size, name
         self.rank, self.count, self._gather = launched()
+
+    def identity(self) -> dict[str, str]:
+        return {"pipeline_model": self._name} if self._name else {}
 
     def lead(self, work: Callable[[], _Outcome]) -> _Outcome:
         """Runs `work` in the first process while the others serve it. All get its outcome, or its error."""
@@ -69,21 +78,25 @@ class Processes:
                 raise InputError(f"The first process stopped the run. {content}")
             self._answer_share(*content)
 
-    def ask(self, plan: Plan, replies: RepliesFile, queries: list[Query]) -> int:
-        waiting, at = deque(queries), next(at for at, each in enumerate(self._plans) if each is plan)
+    def ask(self, job: Job) -> int:
+        """Returns the number of conversations that got None."""
+        waiting, failed = deque(job.waiting), 0
+        at = next(at for at, plan in enumerate(self._plans) if plan is job.plan)
         with progress("asking", len(waiting)) as bar:
             while waiting:
                 batch = [waiting.popleft() for _ in range(min(len(waiting), self._batch_size * self.count))]
                 self._gather([("ask", (at, batch))])
-                shares, error = self._answer_share(at, batch)
+                shares, own_error = self._answer_share(at, batch)
                 for query, lines in (answer for share in shares if isinstance(share, list) for answer in share):
-                    replies.append(*lines)
-                    waiting.extendleft(plan.after(query, lines))
-                if fault := error or next((InputError(share) for share in shares if isinstance(share, str)), None):
-                    raise fault
+                    if lines:
+                        job.store(*lines)
+                        waiting.extendleft(job.plan.after(query, lines))
+                    else:
+                        failed += 1
+                _raise_any(own_error, shares)
                 bar.total = bar.n + len(batch) + len(waiting)
                 bar.update(len(batch))
-        return 0
+        return failed
 
     def _answer_share(self, at: int, batch: list[Query]) -> tuple[list[Any], Exception | None]:
         """Every process's queries with their lines, or its error as text; and this process's own error."""
@@ -106,18 +119,25 @@ class Processes:
                 f"`generate` was given {len(queries)} conversations and returned {brief(given)}. "
                 "Return a list with one text for each."
             )
+        # None is a request that failed.
         return [
-            plan.lines(query, [{"prediction": text or "", "request_seconds": seconds}], digest)
+            [] if text is None else plan.lines(query, [{"prediction": text, "request_seconds": seconds}], digest)
             for query, text, digest in zip(queries, texts, digests, strict=True)
         ]
 
 
+def _raise_any(own_error: Exception | None, shares: list[Any]) -> None:
+    if own_error:
+        raise own_error
+    for share in shares:
+        if isinstance(share, str):
+            raise InputError(share)
+
+
 def launched() -> tuple[int, int, Callable[[list[Any]], list[Any]]]:
     """This process's rank, the number of processes, and the function that joins a list from each."""
-    if (
-        int(os.environ.get("WORLD_SIZE") or os.environ.get("OMPI_COMM_WORLD_SIZE") or os.environ.get("PMI_SIZE") or 1)
-        < 2
-    ):
+    sizes = (os.environ.get(name) for name in ("WORLD_SIZE", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE"))
+    if int(next(filter(None, sizes), 1)) < 2:
         return 0, 1, list
     try:
         from accelerate import PartialState

@@ -10,13 +10,13 @@ _HIDDEN = "[hidden]"
 # Local servers are given keys such as "EMPTY" or "1". Cutting those out of a reply would change its score.
 _SHORTEST_REAL_KEY = 8
 _SHORTEST_KEY_IN_A_PATH = 20
-# Gateways take their upstream's key in the request's body. A bare `token` is a key, but `eos_token` is none.
+# Gateways take their upstream's key in the request's body. A `user_token` is a key, but an `eos_token` is none.
 _NAME_OF_A_KEY = re.compile(
-    r"""(?:key|key_id|secret|password|passwd|authorization|credentials?|cookie)$
-      | ^(?:auth|token)$
-      | (?:access|api|auth|bearer|session|refresh|security|hf|ad|id)[_-]?token$""",
+    r"""(?:key|key_id|secret|password|passwd|auth|authorization|credentials?|cookie)$
+      | (?<!eos_)(?<!bos_)(?<!pad_)(?<!stop_)(?<!image_)token$""",
     re.IGNORECASE | re.VERBOSE,
 )
+_PASSWORD_IN_URL = re.compile(r"://[^/:@\s]*:([^/\s]+)@")
 
 
 class Secrets:
@@ -71,3 +71,5 @@ def _keys_in(value: Any, is_secret: bool = False) -> Iterator[str]:
             yield from _keys_in(item, is_secret)
     elif is_secret and isinstance(value, str) and value:
         yield value
+    elif isinstance(value, str):
+        yield from _PASSWORD_IN_URL.findall(value)

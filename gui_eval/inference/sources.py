@@ -22,7 +22,7 @@ from ..rows.containers import to_plain
 from ..rows.inputs import as_table
 from ..rows.table import Column, Table, index_by_id
 from ..runs.gold_files import read_references
-from ..runs.rounds import REFERENCE_ROWS
+from ..runs.replies import REFERENCE_ROWS
 from .prompts import config_for_rows
 from .recipe import Recipe
 

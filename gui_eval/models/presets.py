@@ -60,8 +60,6 @@ class Preset(NamedTuple):
     # Whether the warning is only about the pixel limit, so that the caller's own limit settles it.
     doubts_limit: bool = False
     request: RequestFields | None = None
-    # Where release 0.2.0 had another rule: the keywords that give it, for the runs that were begun with it.
-    formerly: Mapping[str, object] = {}
 
 
 PRESETS = (
@@ -112,7 +110,6 @@ PRESETS = (
         resize=PatchResize(6000, 10_000),
         unverified=_FROM_A_COPY,
         request=_ORIGINAL,
-        formerly={"model": None, "prediction_scale": "pixel"},
     ),
     Preset(
         "gpt-5.4-high",
@@ -138,7 +135,6 @@ PRESETS = (
         "pixel",
         r"infigui-g1",
         resize=SmartResize(first_area=4_390_400),
-        formerly={"max_pixels": 4_390_400},
     ),
     Preset("internvl2.5", 1000, r"internvl-?2[-.]5(?!b)", box_style=_NESTED, base_by="opengvlab"),
     Preset("internvl3", 1000, r"internvl-?3(?![-.]5(?!b))(?!\d)", box_style=_NESTED, base_by="opengvlab"),
@@ -227,12 +223,6 @@ PRESETS = (
     Preset("ui-venus-navi-7b", "pixel", r"ui-venus-navi-7b", resize=SmartResize(28, 830_000, 937_664)),
     Preset("ui-venus-navi-72b", "pixel", r"ui-venus-navi-72b", resize=SmartResize()),
 )
-
-
-def as_first_asked(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings of a run that release 0.2.0 or earlier began, with the rule that its preset had then."""
-    formerly = _BY_NAME[settings["model"]].formerly if settings.get("model") in _BY_NAME else {}
-    return {**settings} | {name: value for name, value in formerly.items() if name == "model" or not settings.get(name)}
 
 
 _CACHED = regex(r"models--([^/]+?)--([^/]+)(?:/snapshots/\w+)?$")

@@ -23,7 +23,7 @@ _OTHER_FIELDS = (
 )
 _LONGEST_LABEL, _MOST_LABELS = 60, 300
 # Seeds may differ in these settings.
-_INCIDENTAL = ("version", "interval", "rows", "digest", "seed", "unseeded_recipe")
+_INCIDENTAL = ("version", "interval", "rows", "digest", "seed", "unseeded_recipe", "model_digest")
 
 
 class Record(NamedTuple):
@@ -36,10 +36,6 @@ class Record(NamedTuple):
     labels: Sequence[str] = ()
     # For the labels that the metric gives, their values in order.
     label_orders: Mapping[str, Sequence[str]] = {}
-    # False if the name is only that of its file or its served model, which other runs may share by chance.
-    is_named: bool = True
-    # For a result that is named after its file, a digest of where it was saved. A copy of the file has the same.
-    saved_at: str = ""
     # How its files were taken, where that may surprise.
     remarks: Sequence[str] = ()
 

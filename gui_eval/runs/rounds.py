@@ -21,10 +21,7 @@ from ..scoring.exact_match import EXACT_MATCH, ExactMatchVerdicts, Questions, ha
 from ..scoring.grounding import GROUNDING, GroundingVerdicts
 from ..scoring.metric import Metric
 from ..scoring.verdicts import Verdicts, percent
-from .replies import MARK, rounds_of, settings_of, signature_of, usage_of
-
-# How many rows the user's own references had. Their replies hold the gold, but only of the rows that were answered.
-REFERENCE_ROWS = "reference_rows"
+from .replies import MARK, REFERENCE_ROWS, rounds_of, settings_of, signature_of, usage_of
 
 
 def judge_replies(metric: Metric, answers: Table, gold: Table | None, settings: Mapping[str, Any]) -> Verdicts:

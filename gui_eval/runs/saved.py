@@ -45,15 +45,14 @@ def save_record(path: Path, record: Record) -> None:
     content = {key: result.pop(key) for key in _LIFTED} | {"result": result, "labels": list(record.labels)}
     content["verdicts"] = result.pop("samples", None)
     digests = {"sha256": _digest(content), "sha256_of_values": _digest_of_values(content)}
-    name = record.name or path.stem
-    names = {"name": name, "default_name": None}
-    if not record.name:
-        names |= {"default_name": name, "saved_at": digest_of(bytes(path.resolve()))[:8]}
+    # A run that was not given a name goes by its file's, whatever that is later.
+    names = {"name": record.name or path.stem, "default_name": None if record.name else path.stem}
     document = {_MARK: FORMAT_VERSION, **names, **digests, **content, "label_orders": record.label_orders}
     write_text(path, json.dumps(document, ensure_ascii=False) + "\n")
 
 
 def read_record(path: Path, metrics: Metrics = METRICS) -> Record:
+    """Its name is empty unless its user gave it one."""
     text = read_text(path)
     try:
         saved = json_document(text, str(path))
@@ -67,7 +66,7 @@ def read_record(path: Path, metrics: Metrics = METRICS) -> Record:
     ):
         # `evaluate.save` writes the result's keys beside the caller's own.
         name = next((saved[key] for key in ("name", "model") if isinstance(saved.get(key), str)), None)
-        return Record.of(upgraded(plain), name or path.stem, metrics)._replace(is_named=bool(name))
+        return Record.of(upgraded(plain), name or "", metrics)
     if type(version) is int and version > FORMAT_VERSION:
         raise InputError(
             f"{path} is a saved result of format {version}, but this release reads format {FORMAT_VERSION}. "
@@ -87,12 +86,10 @@ def read_record(path: Path, metrics: Metrics = METRICS) -> Record:
     for figures in (result, *(group for groups in result["by"].values() for group in groups.values())):
         figures.update({key: float(figures[key]) for key in floats & figures.keys() if figures[key] is not None})
     result |= {"samples": saved["verdicts"]} if saved["verdicts"] else {}
-    return Record.of(result, name, metrics)._replace(
-        labels=saved["labels"],
-        label_orders=saved.get("label_orders") or {},
-        is_named=name != to_key(saved.get("default_name", path.stem)),
-        saved_at=str(saved.get("saved_at", "")),
-    )
+    if name == to_key(saved.get("default_name", path.stem)):
+        name = ""
+    record = Record.of(result, name, metrics)
+    return record._replace(labels=saved["labels"], label_orders=saved.get("label_orders") or {})
 
 
 def _is_whole(saved: dict[str, Any]) -> bool:

@@ -112,6 +112,8 @@ class ReplyResult(Result, total=False):
         Figure("With `attempts`: the accuracy of each row's commonest answer, or the click nearest to the others."),
     ]
     # Only for the replies of `gui-eval run`.
+    # `reused` counts those that the output held before the run began.
+    reused: int
     prompt_tokens: int
     completion_tokens: int
     request_seconds: float

@@ -74,7 +74,7 @@ def rewritten(path):
 
 @pytest.mark.parametrize("is_of_0_2_0", [False, True])
 def test_it_outlives_jq_but_not_a_new_score(result, capsys, is_of_0_2_0):
-    gui_eval.save_result(result, "a.json")
+    gui_eval.save_result(result, "a.json", "mine")
     saved = rewritten("a.json")
     if is_of_0_2_0:
         del saved["sha256_of_values"]

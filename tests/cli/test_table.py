@@ -137,7 +137,7 @@ def test_replies_files_and_folders(command, save, tmp_path):
     expected = [f"{100 * len(INTENDED[f'l2_{model}.jsonl']) / 48:.2f}" for model in ("qwen2.5-vl", "mai-ui")]
     assert [(row["run"], row["All"]) for row in read_csv(command, *arguments)] == [
         ("saved", expected[0]),
-        ("org/mai", expected[1]),
+        ("a", expected[1]),
     ]
     assert "passed over" in command("table", *arguments).err
     write_lines(folder / "b.jsonl", replies("org/mai", "mai-ui", template="Another prompt"))
@@ -235,17 +235,31 @@ EVEN, ODD = range(0, 8, 2), range(1, 8, 2)
     [
         ({"a": seeded(2, 1), "b": seeded(4, 2), "c/a": seeded(6, 3)}, {"m": ("50.00", "25.00")}),
         ({"a": answers(2), "b": seeded(6, 0)}, {"m": SEEDS}),
-        ({"a": seeded(2, 1), "b": seeded(6, 2, top_k=5)}, {"m (a)": LOW, "m (b)": HIGH}),
-        ({"x/a": answers(2, temperature=1), "y/a": answers(6, temperature=1)}, {"m": SEEDS}),
-        ({"x/a": answers(2), "y/a": answers(6)}, {"m (x)": LOW, "m (y)": HIGH}),
+        ({"a": seeded(2, 1), "b": seeded(6, 2, top_k=5)}, {"a": LOW, "b": HIGH}),
+        ({"x/a": answers(2, temperature=1), "y/a": answers(6, temperature=1)}, {"x": LOW, "y": HIGH}),
+        ({"x/a": answers(2), "y/a": answers(6)}, {"x": LOW, "y": HIGH}),
         ({"x/a": answers(6, EVEN), "y/a": answers(6, ODD)}, {"m": HIGH}),
-        ({"a": answers(6, EVEN), "b": answers(6, ODD), "c": answers(6, ODD), "whole": answers(6)}, {"m": HIGH}),
+        (
+            {"x/a": answers(2, EVEN), "x/b": answers(2, ODD), "y/a": answers(6, EVEN), "y/b": answers(6, ODD)},
+            {"x": LOW, "y": HIGH},
+        ),
+        (
+            {"x/a": seeded(2, 1), "x/b": seeded(6, 2), "y/a": seeded(2, 1), "y/b": seeded(6, 2)},
+            {"x": SEEDS, "y": SEEDS},
+        ),
+        (
+            {"a": seeded(2, 1), "b": [line | {"root_digest": "another"} for line in seeded(6, 2)]},
+            {"a": LOW, "b": HIGH},
+        ),
+        (
+            {f"step-{step}000": answers(2 * step, temperature=1) for step in (1, 2, 3)},
+            {"step-1000": LOW, "step-2000": ("50.00", ""), "step-3000": HIGH},
+        ),
         (
             {"a": seeded(2, 1, EVEN), "b": seeded(6, 2, ODD), "c": seeded(2, 1, ODD), "d": seeded(6, 2, EVEN)},
             {"m": SEEDS},
         ),
-        ({"a": answers(6), "trial": answers(2, range(2))}, {"m (a)": HIGH, "m (trial)": ("100.00", "")}),
-        ({"a": answers(6), "backup/a": answers(6)}, {"m": HIGH}),
+        ({"a": answers(6), "backup/a": answers(6)}, {"runs": HIGH, "backup": HIGH}),
     ],
 )
 def test_which_replies_are_one_run(command, write, files, expected):
@@ -269,12 +283,28 @@ def test_which_replies_are_one_run(command, write, files, expected):
         ),
     ],
 )
-def test_which_saved_results_are_one_run_beside_a_copy(command, write, files, flags, expected):
+def test_which_saved_results_are_one_run(command, write, files, flags, expected):
     for name, lines in files.items():
         command("score", write("run.jsonl", lines), "--save", f"r/{name}.json", *flags)
-    shutil.copy(f"r/{name}.json", f"r/{name} copy.json")
     assert overall(command, "r") == expected
-    assert "counts once" in command("table", "r").out
+
+
+def test_a_copy_is_no_second_seed(command, write):
+    for name, right in (("a", 2), ("b", 6)):
+        command("score", write("run.jsonl", answers(right)), "--save", f"r/{name}.json", "--name", "n")
+    shutil.copy("r/b.json", "r/b copy.json")
+    assert (overall(command, "r"), "counts once" in command("table", "r").out) == ({"n": SEEDS}, True)
+
+
+def test_output_folders_of_one_served_name_stay_apart(command, write):
+    """Each has another benchmark, and together they would make one row of two checkpoints."""
+    for folder, level, script in (("step-1", "l1", "l1"), ("step-2", "l2", "l2_mai-ui")):
+        stored = {"gui_eval_replies": 1, "dataset": f"mmbench_gui:{level}", "model": "mai-ui", "served_model": "m"}
+        write(
+            f"r/{folder}/mmbench_gui_{level}.jsonl", [stored | row for row in read_lines(SCRIPTED / f"{script}.jsonl")]
+        )
+    assert [row["run"] for row in read_csv(command, "r", "--data-dir", FOLDER)] == ["step-1", "step-2"]
+    assert [row["run"] for row in read_csv(command, "r/step-1", "--data-dir", FOLDER)] == ["m"]
 
 
 def test_saved_shards_are_refused_with_the_remedy(command, write):
@@ -304,7 +334,7 @@ def test_a_zoomed_run_is_marked(command, write):
     write("r/a.jsonl", zoomed)
     write("r/b.jsonl", [line | {"zoom": None} for line in zoomed if "round" not in line])
     notes = {row["run"]: "With zoom" in row["notes"] for row in read_csv(command, "r", "--data-dir", FOLDER)}
-    assert notes == {"mine (zoom 0.5)": True, "mine": False}
+    assert notes == {"a": True, "b": False}
 
 
 def test_checkpoint_folders_give_the_main_table(command, write):

@@ -98,7 +98,7 @@ def test_a_colleague_tables_its_replies_and_results_without_it(command, tmp_path
         server = f"--base-url {model.url} --served-model mine --prediction-scale pixel --limit 3"
         ran = command(f"run acme.yaml mmbench_gui:l2 --data-dir {FOLDER} {server} --output ../runs/ --json")
         edited(title="Another title")
-        command(f"run acme.yaml {server} --output ../runs/")
+        command(f"run acme.yaml {server} --output ../runs/ --reuse")
         assert len(model.requests) == 6
     command("score scripted.jsonl --dataset acme.yaml --save ../saved/scripted.json")
     monkeypatch.chdir(tmp_path)

@@ -21,7 +21,12 @@ class Outcome(NamedTuple):
     def comparable(self):
         """Without the remedies, which name only the flags of the command at hand, and without the files' columns."""
         warnings = [warning.partition(". ")[0] for warning in self.result["warnings"]]
-        return self.result | {"warnings": warnings, "findings": len(self.result["findings"]), "reading": None}
+        return self.result | {
+            "warnings": warnings,
+            "findings": len(self.result["findings"]),
+            "reading": None,
+            "reused": 0,
+        }
 
 
 @pytest.fixture(autouse=True)

@@ -60,7 +60,7 @@ def test_a_model_that_knows_keeps_its_score_and_a_habit_loses_it(run, score, mod
     assert (outcome.result["correct"], outcome.result["total"]) == (6 + lucky, 24)
     assert (outcome.result["circular_accuracy"], outcome.result["warnings"]) == (25, [])
     assert "|circular:true|" in outcome.result["signature"]
-    assert score("--data-dir", FOLDER).result == outcome.result
+    assert score("--data-dir", FOLDER).result | {"reused": 0} == outcome.result
 
 
 def test_a_failed_rotation_is_wrong_until_it_is_asked_again(run, model):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from gui_eval.inference.server import read_completion
+from gui_eval.inference.completions import read_replies
 
 CLICK = {"function": {"name": "click", "arguments": '{"x": 4, "y": 5}'}}
 CALL = '<tool_call>{"name": "click", "arguments": {"x": 4, "y": 5}}</tool_call>'
@@ -17,7 +17,7 @@ def body(message, finish_reason="stop"):
     ("message", "prediction", "reasoning"),
     [
         ({"content": " B\n"}, " B\n", None),
-        ({"content": None}, "", None),
+        ({"content": ""}, "", None),
         ({"content": None, "reasoning_content": "So B"}, "", "So B"),
         ({"content": "A", "reasoning": "Or B", "reasoning_content": None}, "A", "Or B"),
         ({"content": PARTS}, "B", "Or C"),
@@ -28,16 +28,17 @@ def body(message, finish_reason="stop"):
     ],
 )
 def test_replies(message, prediction, reasoning):
-    assert read_completion(body(message)) == (prediction, "stop", reasoning)
+    assert read_replies(body(message)) == [(prediction, "stop", reasoning)]
 
 
 @pytest.mark.parametrize(
     "text",
     [
         *("", "<html>", "null", "[]", "[" * 100_000, '{"choices": []}', '{"choices": [{}]}', '{"error": "busy"}'),
+        body({"content": None}),
         *(body(None), body({"content": 5}), body({"content": "(1,"}, "abort"), body({"content": ""}, "error")),
     ],
     ids=lambda text: text[:70],
 )
 def test_what_is_no_reply(text):
-    assert read_completion(text) is None
+    assert read_replies(text) == []

@@ -37,7 +37,7 @@ def test_a_function_is_asked_in_batches_and_resumes(output, lines):
         evaluate_model(Perfect(fails_at=2), output=output, batch_size=10, **L2)
     result = evaluate_model(model := Perfect(), output=output, batch_size=10, **L2)
     assert (result["correct"], model.batches, len(lines())) == (48, [10, 10, 8], 48)
-    assert score_file(output, data_dir=FOLDER) == result
+    assert score_file(output, data_dir=FOLDER) | {"reused": 20} == result
 
 
 def test_a_server_is_asked_as_the_command_asks_it(run, model, output):
@@ -79,7 +79,7 @@ def test_a_pipeline_gets_the_requests_fields(output, lines):
         (7, {}, "a server's URL, a pipeline or a function"),
         ("http://127.0.0.1:9/v1", {}, "served_model"),
         (list, {"batch_size": 0}, "batch_size=0"),
-        (list, {"zoom": 2}, "between 0 and 1"),
+        (list, {"zoom": 2}, "zoom=2 should be less than 1"),
         (list, {"max_new_tokens": 9}, "Did you mean: max_tokens"),
     ],
 )

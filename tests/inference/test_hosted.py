@@ -8,7 +8,7 @@ from loopback_model import completion, refusal
 
 from gui_eval.catalog.benchmarks import CONFIGS
 from gui_eval.cli.main import main
-from gui_eval.inference.server import adaptation_for, own_words, remedy_for
+from gui_eval.inference.refusals import adaptation_for, own_words, remedy_for
 from gui_eval.sample import FOLDER
 
 KEY = "sk-made-up/0123456789"
@@ -44,7 +44,7 @@ def test_a_recipe_is_sent_stored_and_signed(run, score, model, lines, recipe):
     assert user["content"][1]["image_url"]["detail"] == "original"
     assert (body["top_p"], body["top_k"], body["temperature"]) == (0.9, 1, 0.7)
     [line] = lines()
-    assert (line["gui_eval_replies"], json.loads(line["recipe"])["request"]) == (2, {"top_k": 1, "top_p": 0.9})
+    assert (line["gui_eval_replies"], json.loads(line["recipe"])["request"]) == (3, {"top_k": 1, "top_p": 0.9})
     assert outcome.result["settings"]["recipe"] != "default"
     assert (
         score("--data-dir", FOLDER, "--only-predicted").result["settings"].items() > outcome.result["settings"].items()
@@ -101,18 +101,16 @@ def test_refused_before_any_request(run, model, tmp_path, monkeypatch, dataset, 
     assert message in outcome.err
 
 
-def test_a_key_in_the_body_is_sent_but_neither_printed_nor_stored(run, model, output, capsys):
+def test_a_key_in_the_body_is_sent_but_neither_printed_nor_stored(run, model, output):
     body = {"api_key": KEY, "headers": {"Authorization": f"Bearer {KEY}-2"}, "eos_token": "<|the end|>"}
     echoes = [completion(KEY), refusal(500, f"{KEY} {KEY}-2"), "(5, 5)"]
     model.answer = lambda request: echoes[request.number]
     outcome = run("--limit", 2, "--concurrency", 1, "--retries", 0, "--extra-body", json.dumps(body))
     assert model.requests[0].body.items() > body.items()
     assert "made-up" not in outcome.out + outcome.err + output.read_text()
-    assert "<|the end|>" in output.read_text()
     assert run("--limit", 2, "--extra-body", json.dumps(body | {"api_key": "a new one"})).status == 0
-    with pytest.raises(SystemExit):
-        run("--extra-body", json.dumps(body)[:-1])
-    assert "made-up" not in capsys.readouterr().err
+    refused = run("--extra-body", json.dumps(body)[:-1])
+    assert (refused.status, "made-up" in refused.err) == (2, False)
 
 
 def test_refused_fields_are_adapted_once_said_and_stored(run, model, lines):
@@ -216,7 +214,8 @@ def test_every_data_set_into_a_folder_that_table_reads(run, model, tmp_path, cap
     assert sorted(path.stem for path in (tmp_path / "runs").iterdir()) == sorted(n.replace(":", "_") for n in names)
     assert ("circular_accuracy" in results["mmbench_gui:l1"], results["andesui:qa"]["zoomed"]) == (True, 2)
     asked = len(model.requests)
-    assert (run(*flags, dataset=" ".join(names)).result, len(model.requests)) == (results, asked)
+    again = run(*flags, "--reuse", dataset=" ".join(names)).result
+    assert ({name: result | {"reused": 0} for name, result in again.items()}, len(model.requests)) == (results, asked)
     assert main(["table", str(tmp_path / "runs"), "--data-dir", str(FOLDER)]) == 0
     assert "Qwen2.5-VL-7B-Instruct" in capsys.readouterr().out
 

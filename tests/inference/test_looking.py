@@ -82,7 +82,7 @@ def test_zoom(ask, score, model, lines):
     assert points(score) == {"middle": [570 + 930 / 2, 240 + 540 / 2], "corner": [960 + 1870 / 2, 60 / 2]}
     result = outcome.result
     assert [result[key] for key in ("accuracy_before_zoom", "accuracy", "total", "warnings")] == [0, 100, 2, []]
-    assert score().result | {"reading": None} == result | {"reading": None}
+    assert score().result | {"reading": None, "reused": 0} == result | {"reading": None, "reused": 0}
     assert score("--return-samples").result["samples"][0]["span"] == [1, 9]
 
 
@@ -165,7 +165,7 @@ def test_a_run_that_is_killed_between_a_rows_requests_loses_nothing(
         finally:
             process.kill()
     assert len(lines()) == 1
-    times = {"request_seconds": 0, "median_seconds": 0}
+    times = {"request_seconds": 0, "median_seconds": 0, "reused": 0}
     assert run(*flags, dataset=dataset).result | times == whole | times
     bodies = [request.body for request in model.requests]
     assert bodies[count + 2 :] == bodies[1:count]
@@ -197,7 +197,7 @@ def test_own_rows_score_from_their_replies_alone(ask, score, model, change, flag
     result = ask(*flags, change=change).result
     assert (result["correct"], result["benchmark"], result["warnings"]) == (2, None, [])
     assert "1000" not in model.requests[0].text
-    assert score().result | {"reading": None} == result | {"reading": None}
+    assert score().result | {"reading": None, "reused": 0} == result | {"reading": None, "reused": 0}
 
 
 @pytest.mark.parametrize(
@@ -216,7 +216,7 @@ def test_own_questions_and_widgets(ask, score, model, change, flags, reply, show
     model.answer = lambda request: reply
     result = ask(*flags, change=change).result
     assert (result["correct"], shown in model.requests[0].text) == (2, True)
-    assert score().result | {"reading": None} == result | {"reading": None}
+    assert score().result | {"reading": None, "reused": 0} == result | {"reading": None, "reused": 0}
 
 
 @pytest.mark.parametrize(

@@ -51,17 +51,24 @@ def test_a_perfect_click_on_a_huge_screen_hits(own_rows, model, served, centre):
 
 
 @pytest.mark.parametrize(
-    ("name", "flags", "correct"),
-    [("gpt-5.4", [], 0), ("gpt-5.6", [], 2), ("infigui-g1", ["--resize"], 2), ("dashscope", [], 2)],
+    ("name", "flags", "correct"), [("gpt-5.4", [], 0), ("gpt-5.6", [], 1), ("infigui-g1", ["--resize"], 1)]
 )
-def test_a_file_of_release_0_2_0_resumes_as_it_was_asked(own_rows, model, output, lines, name, flags, correct):
-    """GPT-5.4's stored clicks are in the screen's own pixels, which its server never shows it at this size."""
+def test_a_file_of_a_wrong_preset_scores_but_does_not_resume(
+    own_rows, score, model, output, lines, name, flags, correct
+):
+    """GPT-5.4's stored click is in the screen's own pixels, which its server never shows it at this size."""
     shutil.copy(STORED / f"{name}.jsonl", output)
     (first,) = lines()
-    model.answer = lambda _: first["prediction"]
     outcome = own_rows("--served-model", first["served_model"], *flags)
-    (request,), (_, second) = model.requests, lines()
-    assert (outcome.status, outcome.result["correct"], second.keys()) == (0, correct, first.keys())
+    assert (outcome.status, "had a wrong resize rule" in outcome.err, model.requests, lines()) == (2, True, [], [first])
+    assert score().result["correct"] == correct
+
+
+def test_a_file_that_was_begun_without_a_presets_fields_goes_on_without(own_rows, model, output, lines):
+    shutil.copy(STORED / "dashscope.jsonl", output)
+    (first,) = lines()
+    model.answer = lambda _: first["prediction"]
+    outcome = own_rows("--served-model", first["served_model"])
+    (request,) = model.requests
+    assert (outcome.status, outcome.result["correct"], "vl_high_resolution_images" in request.body) == (0, 2, False)
     assert request.text == first["prompt"].replace("Button 0", "Button 1")
-    assert (image_fields(request), "vl_high_resolution_images" in request.body) == ({}, False)
-    assert request.picture.size == ((2772, 1568) if flags else (5120, 2880))

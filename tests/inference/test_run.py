@@ -94,7 +94,7 @@ def test_shards_add_up_and_say_that_they_are_parts(run, tmp_path):
 
 
 def test_a_run_can_grow_and_shrink_without_asking_twice(run, model, output):
-    assert [run("--limit", limit).result["total"] for limit in (3, 5, 2)] == [3, 5, 2]
+    assert [run("--limit", limit, "--reuse").result["total"] for limit in (3, 5, 2)] == [3, 5, 2]
     assert len(model.requests) == 5
     assert ids_in(output) == [0, 1, 2, 3, 4]
 
@@ -266,7 +266,7 @@ def test_a_scale_stands_in_for_a_preset(run, model):
     assert "model:none" in outcome.result["signature"]
     assert "prediction_scale:999" in outcome.result["signature"]
     assert "0 to 999" in model.requests[0].text
-    assert run("--served-model", "mine", "--prediction-scale", "999.0", "--limit", 1).status == 0
+    assert run("--served-model", "mine", "--prediction-scale", "999.0", "--limit", 2).status == 0
 
 
 @pytest.mark.parametrize(
@@ -297,10 +297,9 @@ def test_bad_input_is_refused_before_any_request(run, model, output, dataset, fl
     "flags",
     ["--shard 0/2", "--shard 3/2", "--shard 1", "--limit 0", "--concurrency x", "--timeout nan", "--retries -1"],
 )
-def test_bad_flags(run, capsys, flags):
-    with pytest.raises(SystemExit, match="2"):
-        run(*flags.split())
-    assert f"argument {flags.split()[0]}" in capsys.readouterr().err
+def test_bad_flags(run, flags):
+    outcome = run(*flags.split())
+    assert (outcome.status, outcome.err.startswith(f"error: {flags} ")) == (2, True)
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,10 @@ from gui_eval.sample import FOLDER
 STORED = Path(__file__).parents[1] / "stored"
 
 
-def test_a_file_of_the_release_resumes_in_its_own_format(run, model, output, lines):
+def test_a_file_of_the_release_resumes(run, model, output, lines):
     shutil.copy(STORED / "replies_v1.jsonl", output)
     result = run("--limit", 8, "--max-tokens", 64, "--max-pixels", 12_845_056).result
-    assert (len(model.requests), result["total"], {line["gui_eval_replies"] for line in lines()}) == (2, 8, {1})
+    assert (len(model.requests), result["total"], {line["gui_eval_replies"] for line in lines()}) == (2, 8, {1, 3})
     assert "prompt_tokens" not in result
 
 

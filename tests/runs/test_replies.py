@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +8,8 @@ import gui_eval
 from gui_eval import InputError
 from gui_eval.files.tables import read_table
 from gui_eval.rows.table import Table
-from gui_eval.runs.replies import open_replies, stored_settings
+from gui_eval.runs.replies import settings_of, stored_settings
+from gui_eval.runs.replies_file import open_replies
 from gui_eval.sample import FOLDER
 
 # Frozen: users hold files like it, so it must open and score for as long as the package lives.
@@ -47,7 +47,7 @@ def test_version_1_scores_by_its_own_settings():
 
 def test_version_1_can_be_added_to(path):
     path.write_bytes(VERSION_1.read_bytes())
-    write(path, [6], json.loads(path.read_bytes().splitlines()[0]))
+    write(path, [6], settings_of(read_table(path)))
     assert ids_in(path) == list(range(7))
 
 
@@ -71,7 +71,6 @@ def test_shards_give_their_common_settings(tmp_path):
         {"max_pixels": 1_003_520},
         {"template": "{question}"},
         {"temperature": 0.5},
-        {"max_tokens": 10},
         {"recipe": '{"request": {"top_k": 1}}'},
         {"resize": True},
         {"zoom": 0.5},
@@ -90,7 +89,7 @@ def test_other_settings_are_neither_resumed_nor_scored_together(tmp_path, path, 
 
 
 def test_a_newer_format_is_refused(path):
-    path.write_text('{"gui_eval_replies": 3, "id": 0, "prediction": "A"}\n')
+    path.write_text('{"gui_eval_replies": 4, "id": 0, "prediction": "A"}\n')
     with pytest.raises(InputError, match="Upgrade"):
         stored_settings(read_table(path))
     with pytest.raises(InputError, match="Upgrade"):
@@ -119,7 +118,7 @@ def test_a_file_cut_at_any_byte_resumes_with_its_whole_rows(path):
 )
 def test_a_file_of_other_origin_is_not_touched(path, content):
     path.write_bytes(content)
-    with pytest.raises(InputError, match="did not write it"):
+    with pytest.raises(InputError, match="not a replies file"):
         write(path, [0])
     assert path.read_bytes() == content
 
@@ -157,12 +156,11 @@ def test_a_second_run_is_refused_until_the_first_ends(path):
     assert ids_in(write(path, [1])) == [0, 1]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be removed")
 def test_no_reply_leaves_no_file(path):
     assert not write(path, []).exists()
 
 
-@pytest.mark.parametrize(("name", "message"), [("replies.csv", "ends in .jsonl"), (".", "not a file")])
+@pytest.mark.parametrize(("name", "message"), [("replies.csv", "ends in .jsonl"), (".", "ends in .jsonl")])
 def test_bad_names(tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         write(tmp_path / name, [0])
