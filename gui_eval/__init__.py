@@ -11,15 +11,16 @@ from .version import VERSION
 
 if TYPE_CHECKING:
     from .api import flatten, score_actions, score_eqa, score_exact_match, score_grounding, score_referring
-    from .data.loading import load_dataset
-    from .geometry.boxes import convert_boxes
+    from .benchmarks.loading import load_dataset
+    from .coordinates.boxes import convert_boxes
     from .hub.registration import register
     from .inference.evaluation import evaluate_model
     from .inference.prompts import build_messages
     from .report.overlay import draw
     from .report.plots import plot
     from .report.tabulating import tabulate
-    from .scoring.reward import action_reward, grounding_reward
+    from .tasks.action_match.reward import action_reward
+    from .tasks.grounding.reward import grounding_reward
     from .workflows import compare, load_result, save_result, score_file, write_report
 
 __version__ = VERSION
@@ -52,21 +53,18 @@ __all__ = [
 
 # Imported on first use, so that `import gui_eval` and `gui-eval --help` load neither NumPy nor Hugging Face.
 _HOMES = {
-    "build_messages": "inference.prompts",
+    **dict.fromkeys(("score_actions", "score_eqa", "score_exact_match", "score_grounding", "score_referring"), "api"),
     **dict.fromkeys(("compare", "load_result", "save_result", "score_file", "write_report"), "workflows"),
-    "evaluate_model": "inference.evaluation",
-    "convert_boxes": "geometry.boxes",
+    "action_reward": "tasks.action_match.reward",
+    "build_messages": "inference.prompts",
+    "convert_boxes": "coordinates.boxes",
     "draw": "report.overlay",
+    "evaluate_model": "inference.evaluation",
     "flatten": "api",
-    **dict.fromkeys(("action_reward", "grounding_reward"), "scoring.reward"),
-    "load_dataset": "data.loading",
+    "grounding_reward": "tasks.grounding.reward",
+    "load_dataset": "benchmarks.loading",
     "plot": "report.plots",
     "register": "hub.registration",
-    "score_actions": "api",
-    "score_eqa": "api",
-    "score_exact_match": "api",
-    "score_grounding": "api",
-    "score_referring": "api",
     "tabulate": "report.tabulating",
 }
 

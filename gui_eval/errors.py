@@ -1,5 +1,6 @@
 """Errors and warnings. A message holds its remedy as data, so that Python, the command and an app each spell it."""
 
+import difflib
 import reprlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -158,16 +159,39 @@ class InputError(_Advising, ValueError):
 class ScoreWarning(_Advising, UserWarning):
     """The score may not be the right one. The message names the evidence and the remedy."""
 
-    # The score that the advice gave, once it has been tried.
+
+class ScaleWarning(ScoreWarning):
+    """The coordinates may have been read in the wrong convention."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something that a result says of itself, among its `warnings`."""
+
+    message: Message
+    # As which warning it is raised to a caller in Python. None for a plain remark, such as that rows are missing.
+    category: type[ScoreWarning] | None = ScoreWarning
+    # The score that its advice gave, once that has been tried.
     score: float | None = None
+
+    @classmethod
+    def of(cls, *parts: Part) -> "Finding":
+        return cls(Message(*parts))
+
+    @classmethod
+    def about_scale(cls, *parts: Part) -> "Finding":
+        return cls(Message(*parts), ScaleWarning)
+
+    @classmethod
+    def remark(cls, *parts: Part) -> "Finding":
+        return cls(Message(*parts), None)
 
     @property
     def advice(self) -> Advice | None:
         return next((part for part in self.message.parts if isinstance(part, Advice)), None)
 
-
-class ScaleWarning(ScoreWarning):
-    """The coordinates may have been read in the wrong convention."""
+    def __str__(self) -> str:
+        return str(self.message)
 
 
 @contextmanager
@@ -198,7 +222,5 @@ def require_choice(keyword: str, value: Any, choices: Collection[str]) -> str:
 def require_known(keywords: Collection[str], known: Collection[str]) -> None:
     for keyword in keywords:
         if keyword not in known:
-            import difflib
-
             near = difflib.get_close_matches(keyword, {*known}) or dict.fromkeys(known)
             raise InputError(f"The keyword {keyword!r} is not known. Did you mean: {', '.join(near)}?")

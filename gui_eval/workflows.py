@@ -1,5 +1,6 @@
 """The commands' work as functions: score a file, save and load a result, compare, and write a report."""
 
+import html
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
@@ -7,28 +8,32 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, cast
 
-from .api import is_result, raise_warnings, score, upgraded
+from .api import raise_warnings, score
+from .audit.audit import audited
 from .errors import InputError, Option, option_style, require_known, spelled_as_keywords
-from .files.outputs import Output, claimed
+from .inputs.formats.text import named_encoding
+from .inputs.table import Table
+from .inputs.values import as_table
+from .outputs.claims import Output, claimed
+from .outputs.writing import write_text
+from .pipeline.read import LOADER_KEYWORDS, Flags, GoldSource, read_files
+from .pipeline.report import describe_reading, report, report_whole
+from .pipeline.values import Judged
+from .report.identity import named_results, open_result
 from .report.samples import SAMPLES, samples_writer, write_samples
-from .rows.inputs import as_table
-from .rows.table import Table
-from .runs.identity import as_record, named_records
-from .runs.records import Record, record_of, summary_of
-from .runs.result_files import read_predictions
-from .runs.run_inputs import LOADER_KEYWORDS, Flags, RunInputs, column_keywords, scoring_keywords
-from .runs.saved import SAVED_RESULT, is_saved, require_json_name, save_record
+from .runs.saved import SAVED_RESULT, as_result, is_result, is_saved, require_json_name, write_result
 from .scoring.comparison import Comparison, compare_results
 from .scoring.metric import Metric
-from .scoring.metrics import METRICS, Metrics, detect_metric, find_metric
-from .scoring.settings import Settings
-from .scoring.verdicts import Verdicts
+from .scoring.result import Result
+from .settings import Settings, picked
+from .tasks.metrics import METRICS, Metrics, detect_metric, find_metric, scoring_keywords
 
 PathText = str | PathLike[str]
 Tell = Callable[[str], None]
 
 _OUTPUTS = ("report", "samples", "save", "eval_results")
-_SOURCES = ("references", "dataset", "images", "metric", *LOADER_KEYWORDS)
+_SOURCES = ("references", "dataset", "images", "metric", "encoding", *LOADER_KEYWORDS)
+_ABOUT_OUTPUTS = ("name", "overwrite", "eval_task", "report_size")
 
 
 def score_file(path: PathText | Sequence[PathText], **flags: Any) -> dict[str, Any]:
@@ -43,40 +48,53 @@ def score_file(path: PathText | Sequence[PathText], **flags: Any) -> dict[str, A
     """
     if "image_size" in flags:
         flags["image_sizes"] = flags.pop("image_size")
-    settings = {each.name: each for metric in METRICS.values() for each in fields(metric.settings)}
-    require_known(
-        flags,
-        (*_SOURCES, *_OUTPUTS, "name", "overwrite", "eval_task", "report_size", *settings, *column_keywords(METRICS)),
-    )
-    for name, value in flags.items():
-        if name in (*_OUTPUTS, "references", "images") and isinstance(value, (str, PathLike)):
-            flags[name] = Path(value).expanduser()
-        elif name == "references" and value is not None:
-            flags[name] = as_table(value, name, "reference")
-        elif name in settings and isinstance(value, str):
-            try:
-                flags[name] = settings[name].metadata["read"](value)
-            except ValueError:
-                raise InputError(Option(name, value), f" is not like {settings[name].metadata['metavar']}.") from None
+    require_known(flags, (*_SOURCES, *_OUTPUTS, *_ABOUT_OUTPUTS, *scoring_keywords(METRICS)))
+    flags = {name: _as_the_command_reads(name, value) for name, value in flags.items()}
     if flags.get("references") is not None and flags.get("dataset"):
         raise InputError("Give either references or dataset, but not both.")
     files = [Path(each).expanduser() for each in ([path] if isinstance(path, (str, PathLike)) else path)]
-    with spelled_as_keywords():
-        run, verdicts = score_files(files, flags, lambda _: None)
-        raise_warnings(verdicts, stacklevel=3)
-    return dict(run.result)
+    with spelled_as_keywords(), named_encoding(flags.get("encoding")):
+        result, run = score_files(files, flags, lambda _: None)
+        raise_warnings(run, stacklevel=3)
+    return dict(result)
 
 
-def score_files(files: Sequence[Path], flags: Flags, tell: Tell, metrics: Metrics = METRICS) -> tuple[Record, Verdicts]:
+def _as_the_command_reads(name: str, value: Any) -> Any:
+    if name in (*_OUTPUTS, "references", "images") and isinstance(value, (str, PathLike)):
+        return Path(value).expanduser()
+    if name == "references" and value is not None:
+        return as_table(value, name, "reference")
+    settings = {each.name: each.metadata for metric in METRICS.values() for each in fields(metric.settings)}
+    if name not in settings or not isinstance(value, str):
+        return value
+    try:
+        return settings[name]["read"](value)
+    except ValueError:
+        raise InputError(Option(name, value), f" is not like {settings[name]['metavar']}.") from None
+
+
+def arguments_in(flags: Flags, metrics: Metrics) -> dict[str, Any]:
+    """Those of a command's flags that go to `resolve`."""
+    return {name: flags[name] for name in (*scoring_keywords(metrics), "metric") if flags.get(name) is not None}
+
+
+def score_files(files: Sequence[Path], flags: Flags, tell: Tell, metrics: Metrics = METRICS) -> tuple[Result, Judged]:
     """Bad names are refused before any work is done, and above all before anything is written."""
     with claimed(_outputs_of(flags), bool(flags.get("overwrite")), [*files, flags.get("references")]):
-        return _score_files(files, flags, tell, metrics)
+        _require_good_names(files, flags)
+        gold = GoldSource.of(flags)
+        rows = read_files(files, gold, metrics)
+        run = audited(rows, arguments_in(flags, metrics))
+        tell(describe_reading(rows, run))
+        result = report(run)
+        _write_outputs(result, run, files, flags, gold, tell)
+    return result, run
 
 
 def _outputs_of(flags: Flags) -> list[Output]:
     outputs = [Output(flags.get("samples"), SAMPLES), Output(flags.get("save"), SAVED_RESULT)]
     if flags.get("eval_results"):
-        from .publishing.eval_results import EVAL_RESULTS
+        from .hub.eval_results import EVAL_RESULTS
 
         outputs.append(Output(flags["eval_results"], EVAL_RESULTS))
     return outputs + report_output(flags.get("report"))
@@ -90,40 +108,40 @@ def report_output(path: Path | None) -> list[Output]:
     return [Output(path, REPORT)]
 
 
-def _score_files(files: Sequence[Path], flags: Flags, tell: Tell, metrics: Metrics) -> tuple[Record, Verdicts]:
-    report, samples, save, eval_results = (flags.get(name) for name in _OUTPUTS)
-    name, inputs = flags.get("name"), RunInputs.of(flags, metrics)
+def _require_good_names(files: Sequence[Path], flags: Flags) -> None:
     if not files:
         raise InputError("No file is named, so there is nothing to score.")
-    if samples:
-        samples_writer(samples)
-    if save:
-        require_json_name(save)
-    if name is not None and not name.strip():
+    if flags.get("samples"):
+        samples_writer(flags["samples"])
+    if flags.get("save"):
+        require_json_name(flags["save"])
+    if flags.get("name") is not None and not flags["name"].strip():
         raise InputError(Option("name"), " is empty. Name the run, or leave it out.")
     for path in filter(is_saved, files):
         raise InputError(f"{path} is a saved result, which is already scored. Show it with `gui-eval table`.")
 
-    opened = inputs.open(read_predictions(files))
-    verdicts = opened.judge(**scoring_keywords(flags, metrics))
-    tell(opened.note(verdicts))
-    run = summary_of(verdicts)
-    if eval_results:
-        from .publishing.eval_results import write_eval_results
 
-        write_eval_results(eval_results, run, flags.get("eval_task"), inputs.config)
-    if samples:
-        write_samples(samples, verdicts)
-    if save:
-        save_record(save, record_of(verdicts, name or "", run.result))
-    for path in filter(None, (eval_results, samples, save)):
+def _write_outputs(
+    result: Result, run: Judged, files: Sequence[Path], flags: Flags, gold: GoldSource, tell: Tell
+) -> None:
+    if path := flags.get("eval_results"):
+        from .hub.eval_results import write_eval_results
+
+        write_eval_results(path, result, flags.get("eval_task"), run.reading.benchmark)
         tell(f"wrote {path}")
-    if report:
-        from .report.page import render_page
+    if not any(map(flags.get, ("samples", "save", "report"))):
+        return
+    whole = report_whole(run, result).named(flags.get("name") or "")
+    for path, write in ((flags.get("samples"), write_samples), (flags.get("save"), write_result)):
+        if path:
+            write(path, whole)
+            tell(f"wrote {path}")
+    if path := flags.get("report"):
+        from .report.page import render_run
 
-        title = name or ", ".join(path.name for path in files)
-        write_page(report, partial(render_page, verdicts, title, megabytes=flags.get("report_size")), inputs, tell)
-    return run, verdicts
+        # The page has only the breakdowns that were asked for.
+        shown = whole.with_keys(by=result["by"]).named(whole.name or ", ".join(file.name for file in files))
+        write_page(path, partial(render_run, shown, megabytes=flags.get("report_size")), gold, tell)
 
 
 def save_result(result: Mapping[str, Any], path: PathText, name: str | None = None, overwrite: bool = False) -> None:
@@ -137,15 +155,15 @@ def save_result(result: Mapping[str, Any], path: PathText, name: str | None = No
     """
     path = Path(path).expanduser()
     with claimed([Output(path, SAVED_RESULT)], overwrite):
-        save_record(path, as_record(result, str(name or "").strip()))
+        write_result(path, open_result(result, str(name or "").strip()))
 
 
 def load_result(path: PathText) -> dict[str, Any]:
     """The result that `save_result`, `gui-eval score --save` or `evaluate.save` wrote, with its samples."""
-    return dict(as_record(Path(path).expanduser()).result)
+    return dict(open_result(Path(path).expanduser()))
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True)
 class Report:
     """A written page. A notebook shows it."""
 
@@ -155,8 +173,6 @@ class Report:
         return str(self.path)
 
     def _repr_html_(self) -> str:
-        import html
-
         # In a frame, so that its styles and scripts stay apart from the notebook's.
         page = html.escape(self.path.read_text(encoding="utf-8"))
         return f'<iframe sandbox="allow-scripts" srcdoc="{page}" style="width:100%;height:720px;border:0"></iframe>'
@@ -182,22 +198,17 @@ def write_report(
     from .report.page import render_run, render_table
     from .report.tabulating import standings_of
 
-    path, inputs = Path(path).expanduser(), RunInputs(images=None if images is None else Path(images).expanduser())
+    path, gold = Path(path).expanduser(), GoldSource(images=None if images is None else Path(images).expanduser())
     with claimed(report_output(path), overwrite):
-        records = [as_record(results, path.stem)] if is_result(results) else named_records(results, "write_report")
-        if len(records) > 1:
-            render = partial(render_table, records, standings_of(records))
-        else:
-            render = partial(render_run, records[0])
+        runs = [open_result(results, path.stem)] if is_result(results) else named_results(results, "write_report")
+        render = partial(render_table, runs, standings_of(runs)) if len(runs) > 1 else partial(render_run, runs[0])
         with option_style(lambda option: option.name if option.name in ("images", "report_size") else None):
-            write_page(path, partial(render, megabytes=report_size), inputs, lambda _: None)
+            write_page(path, partial(render, megabytes=report_size), gold, lambda _: None)
     return Report(path)
 
 
-def write_page(path: Path, render: Callable[..., str], inputs: RunInputs, tell: Tell) -> None:
-    from .files.writing import write_text
-
-    write_text(path, render(read_image=inputs.screenshots.read if inputs.screenshots else None))
+def write_page(path: Path, render: Callable[..., str], gold: GoldSource, tell: Tell) -> None:
+    write_text(path, render(read_image=gold.screenshots.read if gold.screenshots else None))
     tell(f"wrote {path}")
 
 
@@ -206,9 +217,10 @@ def compare(a: Any, b: Any, references: Any = None, metric: str | Metric | None 
 
     Args:
         a, b: Two results made with `return_samples=True`, or saved results' paths; or two sets of predictions,
-            which are then scored against `references` with the same `keywords`. With results, the only
-            keyword is `by`, which chooses among the labels that their samples have.
+            which are then scored against `references` with the same `keywords`. With results, the only keywords are
+            `by`, which chooses among the labels that their samples have, and `only_predicted`.
         metric: For predictions, the metric's name, if the references' columns do not tell it.
+        only_predicted: Compare the rows that both runs answered. An incomplete run is refused without it.
 
     Returns:
         `difference`, `ci_low`, `ci_high`; `p_value` (McNemar's) and `p_value_clustered` (by screenshot); the counts
@@ -219,23 +231,21 @@ def compare(a: Any, b: Any, references: Any = None, metric: str | Metric | None 
     >>> result["only_a"], result["only_b"], round(result["p_value"], 2)
     (2, 0, 0.5)
     """
-    by = Settings(by=keywords.get("by")).by
-    a, b = (as_record(run).result if isinstance(run, (str, PathLike)) else run for run in (a, b))
-    if is_result(a) or is_result(b):
-        if references is not None or isinstance(metric, str) or keywords.keys() - {"by"}:
-            raise InputError("Results are already scored, so compare() takes no references or settings with them.")
-    else:
+    own = picked(Settings, {"by": keywords.pop("by", None), "only_predicted": keywords.pop("only_predicted", None)})
+    runs = [open_result(run) if isinstance(run, (str, PathLike)) else run for run in (a, b)]
+    if not any(map(is_result, runs)):
         # Samples hold the labels of plain breakdowns only.
-        keywords["by"] = by and [*by, *(part for name in by for part in name.split("/"))]
-        a, b = (_score(run, references, metric, keywords) for run in (a, b))
-    require_samples(a, b)
-    a, b = upgraded(a), upgraded(b)
-    return cast(Comparison, compare_results(find_metric(metric or a["metric"]), a, b, by))
-
-
-def require_samples(*runs: Any) -> None:
-    if not all(is_result(run) and "samples" in run for run in runs):
-        raise InputError("compare() needs each result's samples. Score both runs with return_samples=True.")
+        by = own.by and [*own.by, *(part for name in own.by for part in name.split("/"))]
+        runs = [_score(run, references, metric, keywords | {"by": by}) for run in runs]
+    elif references is not None or isinstance(metric, str) or keywords:
+        raise InputError("Results are already scored, so compare() takes no references or settings with them.")
+    if not all(map(is_result, runs)):
+        raise InputError(
+            "compare() takes two results, or two sets of predictions. Score both with return_samples=True."
+        )
+    metrics = {**METRICS, metric.name: metric} if isinstance(metric, Metric) else METRICS
+    a, b = (as_result(run, metrics=metrics) for run in runs)
+    return cast(Comparison, compare_results(a, b, own.by, own.only_predicted))
 
 
 def _score(predictions: Any, references: Any, metric: str | Metric | None, keywords: dict[str, Any]) -> dict[str, Any]:

@@ -1,10 +1,10 @@
 """The AndesUI data set: grounding, referring and question answering on phone screens. Its card is andesui.md.
 
-Its configs are declared in gui_eval/catalog/andesui.py, and gui_eval/data/andesui.py reads its files.
+gui_eval/benchmarks/andesui.py declares its configs and reads its files.
 """
 
-from gui_eval.catalog.andesui import ANDESUI
-from gui_eval.data.builder import GuiBuilder
+from gui_eval.benchmarks.andesui import ANDESUI
+from gui_eval.benchmarks.builder import GuiBuilder
 
 
 class AndesUI(GuiBuilder):

@@ -1,10 +1,10 @@
 """The AndroidControl data set. Its card is android_control.md.
 
-Its configs are declared in gui_eval/catalog/android_control.py, and gui_eval/data/android_control.py reads its files.
+gui_eval/benchmarks/android_control.py declares its configs and reads its files.
 """
 
-from gui_eval.catalog.android_control import ANDROID_CONTROL
-from gui_eval.data.builder import GuiBuilder
+from gui_eval.benchmarks.android_control import ANDROID_CONTROL
+from gui_eval.benchmarks.builder import GuiBuilder
 
 
 class AndroidControl(GuiBuilder):

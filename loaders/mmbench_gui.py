@@ -1,10 +1,10 @@
 """The MMBench-GUI data set: four levels of GUI tasks on six platforms. Its card is mmbench_gui.md.
 
-Its configs are declared in gui_eval/catalog/mmbench_gui.py, and gui_eval/data/mmbench_gui.py reads its files.
+gui_eval/benchmarks/mmbench_gui.py declares its configs and reads its files.
 """
 
-from gui_eval.catalog.mmbench_gui import MMBENCH_GUI
-from gui_eval.data.builder import GuiBuilder
+from gui_eval.benchmarks.builder import GuiBuilder
+from gui_eval.benchmarks.mmbench_gui import MMBENCH_GUI
 
 
 class MMBenchGUI(GuiBuilder):

@@ -1,10 +1,10 @@
 """The OSWorld-G data set. Its card is osworld_g.md.
 
-Its configs are declared in gui_eval/catalog/grounding_sets.py, and gui_eval/data/grounding_sets.py reads its files.
+gui_eval/benchmarks/osworld_g.py declares its configs and reads its files.
 """
 
-from gui_eval.catalog.grounding_sets import OSWORLD_G
-from gui_eval.data.builder import GuiBuilder
+from gui_eval.benchmarks.builder import GuiBuilder
+from gui_eval.benchmarks.osworld_g import OSWORLD_G
 
 
 class OSWorldG(GuiBuilder):

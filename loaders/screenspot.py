@@ -1,10 +1,10 @@
 """The ScreenSpot data set and its second version. Its card is screenspot.md.
 
-Its configs are declared in gui_eval/catalog/grounding_sets.py, and gui_eval/data/grounding_sets.py reads its files.
+gui_eval/benchmarks/screenspot.py declares its configs and reads its files.
 """
 
-from gui_eval.catalog.grounding_sets import SCREENSPOT
-from gui_eval.data.builder import GuiBuilder
+from gui_eval.benchmarks.builder import GuiBuilder
+from gui_eval.benchmarks.screenspot import SCREENSPOT
 
 
 class ScreenSpot(GuiBuilder):

@@ -1,10 +1,10 @@
 """The ScreenSpot-Pro data set. Its card is screenspot_pro.md.
 
-Its configs are declared in gui_eval/catalog/grounding_sets.py, and gui_eval/data/grounding_sets.py reads its files.
+gui_eval/benchmarks/screenspot_pro.py declares its configs and reads its files.
 """
 
-from gui_eval.catalog.grounding_sets import SCREENSPOT_PRO
-from gui_eval.data.builder import GuiBuilder
+from gui_eval.benchmarks.builder import GuiBuilder
+from gui_eval.benchmarks.screenspot_pro import SCREENSPOT_PRO
 
 
 class ScreenSpotPro(GuiBuilder):

@@ -1,10 +1,10 @@
 """The element grounding of the UI-Vision data set. Its card is ui_vision.md.
 
-Its configs are declared in gui_eval/catalog/grounding_sets.py, and gui_eval/data/grounding_sets.py reads its files.
+gui_eval/benchmarks/ui_vision.py declares its configs and reads its files.
 """
 
-from gui_eval.catalog.grounding_sets import UI_VISION
-from gui_eval.data.builder import GuiBuilder
+from gui_eval.benchmarks.builder import GuiBuilder
+from gui_eval.benchmarks.ui_vision import UI_VISION
 
 
 class UIVision(GuiBuilder):

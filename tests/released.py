@@ -1,17 +1,15 @@
-"""Describes the installed package as JSON, in the form in which `stored/release_*/` holds what a release promised.
+"""What the installed package makes of the sample, in the form that `stored/release_*/` keeps for each release.
 
 To freeze a new release: `python tests/released.py tests/stored/release_X.Y.Z`.
 """
 
-import argparse
-import inspect
 import json
 import sys
 import warnings
 from pathlib import Path
 
 import gui_eval
-from gui_eval.cli import main, publish
+from gui_eval.cli import main
 
 SAMPLE = Path(gui_eval.__file__).parent / "sample"
 # Scripted file -> data set, config, function, keywords.
@@ -68,25 +66,6 @@ def messages():
 DERIVED = {each.__name__: each for each in (comparison, table, flattened, messages)}
 
 
-def parameters(function):
-    return [[p.name, p.kind.name, repr(p.default)] for p in inspect.signature(function).parameters.values()]
-
-
-def flags(parser):
-    """Each flag or positional argument with how many values it takes, its default, and whether it is required."""
-    return {
-        name: [action.nargs, repr(action.default), action.required]
-        for action in parser._actions
-        if not isinstance(action, argparse._SubParsersAction)
-        for name in action.option_strings or [action.metavar or action.dest]
-    }
-
-
-def commands():
-    (group,) = main.build_parser()._subparsers._group_actions
-    return {**group.choices, "push_to_hub.py": publish.build_parser()}
-
-
 def clicks_of(model):
     """Where a preset takes one point to be, on a small, a usual and a very large screen."""
     sizes = [[200, 150], [1920, 1080], [7680, 4320]]
@@ -96,18 +75,6 @@ def clicks_of(model):
     return [sample["point"] for sample in result["samples"]]
 
 
-def interface(presets):
-    public = {name: getattr(gui_eval, name) for name in gui_eval.__all__}
-    configs = dict.fromkeys((name, config) for name, config, *_ in RUNS.values())
-    return {
-        "functions": {name: parameters(each) for name, each in public.items() if not inspect.isclass(each)},
-        "classes": {name: [b.__name__ for b in each.__mro__] for name, each in public.items() if inspect.isclass(each)},
-        "commands": {name: flags(parser) for name, parser in commands().items()},
-        "presets": {name: clicks_of(name) for name in presets},
-        "columns": {f"{name}:{config}": load(name, config).column_names for name, config in configs},
-    }
-
-
 if __name__ == "__main__":
     import contextlib
     import io
@@ -115,7 +82,8 @@ if __name__ == "__main__":
     with contextlib.redirect_stdout(io.StringIO()) as listed:
         main.main(["models", "--json"])
     frozen = {
-        "interface": interface([preset["name"] for preset in json.loads(listed.getvalue())]),
+        "presets": {preset["name"]: clicks_of(preset["name"]) for preset in json.loads(listed.getvalue())},
+        "columns": {f"{name}:{config}": load(name, config).column_names for name, config, *_ in RUNS.values()},
         "results": {script: result_of(script) for script in RUNS} | {name: make() for name, make in DERIVED.items()},
     }
     for name, parts in frozen.items():

@@ -14,8 +14,8 @@ from loopback_model import LoopbackModel
 
 import gui_eval
 from gui_eval.cli.main import main
-from gui_eval.models.presets import PRESETS
-from gui_eval.rows.fields import USUAL_NAMES
+from gui_eval.coordinates.presets import PRESETS
+from gui_eval.inputs.fields import USUAL_NAMES
 from gui_eval.sample import FOLDER
 
 ROOT = Path(__file__).parent.parent

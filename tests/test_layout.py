@@ -2,6 +2,7 @@
 
 import ast
 import configparser
+import graphlib
 import subprocess
 import sys
 from importlib.util import resolve_name
@@ -12,24 +13,10 @@ from gui_eval.folders import PACKAGE_FOLDER
 
 # Each part may import only those before it.
 CORE = [
-    *("version", "limits", "folders", "errors", "keywords", "patterns", "sample"),
-    *("rows", "geometry", "models", "parsing", "scoring", "catalog", "api"),
+    *("version", "limits", "folders", "errors", "settings", "patterns", "progress", "sample", "outputs"),
+    *("inputs", "parsing", "coordinates", "scoring", "tasks", "benchmarks", "runs", "pipeline", "audit", "api"),
 ]
-PARTS = [
-    *CORE,
-    "files",
-    "data",
-    "runs",
-    "inference",
-    "report",
-    "apps",
-    "hub",
-    "publishing",
-    "harnesses",
-    "workflows",
-    "cli",
-    "__main__",
-]
+PARTS = [*CORE, "inference", "report", "apps", "hub", "workflows", "cli", "__main__"]
 MODULES = sorted(path for path in PACKAGE_FOLDER.rglob("*.py") if path != PACKAGE_FOLDER / "__init__.py")
 
 
@@ -55,17 +42,40 @@ def test_imports_point_one_way():
 
 
 def test_a_backward_import_is_named(tmp_path):
-    (tmp_path / "late.py").write_text("from ..errors import InputError\ndef f():\n    from ..files.trees import decode")
-    faults = backward_imports(tmp_path / "late.py", "rows", "gui_eval.rows")
-    assert faults == ["rows: late.py, line 3 imports gui_eval.files.trees"]
+    (tmp_path / "late.py").write_text("from ..errors import InputError\ndef f():\n    from ..api import score")
+    faults = backward_imports(tmp_path / "late.py", "inputs", "gui_eval.inputs")
+    assert faults == ["inputs: late.py, line 3 imports gui_eval.api"]
 
 
-@pytest.mark.parametrize("part", CORE)
-def test_the_core_needs_only_numpy(part):
-    nodes = [node for path in MODULES if part_of(path) == part for node in ast.walk(ast.parse(path.read_bytes()))]
-    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
-    assert {name.partition(".")[0] for name in names} - sys.stdlib_module_names <= {"numpy"}
+def modules_imported_by(path):
+    package = ".".join(path.parent.relative_to(PACKAGE_FOLDER.parent).parts)
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (module, *(f"{module}.{alias.name}" for alias in node.names))
+
+
+def test_there_is_no_import_circle():
+    names = (".".join(path.with_suffix("").relative_to(PACKAGE_FOLDER.parent).parts) for path in MODULES)
+    graph = {name: set(modules_imported_by(path)) for name, path in zip(names, MODULES, strict=True)}
+    order = list(graphlib.TopologicalSorter(graph).static_order())
+    assert order.index("gui_eval.pipeline.stages") < order.index("gui_eval.api")
+
+
+def test_scoring_needs_only_numpy():
+    script = """
+import sys
+import numpy
+before = set(sys.modules)
+import gui_eval
+gui_eval.score_grounding(["(3, 3)"], [[0, 0, 5, 5]], by=[], return_samples=True)
+gui_eval.score_referring(["a"], ["a"])
+gui_eval.score_exact_match(["A"], ["A"], benchmark="mmbench_gui:l1")
+gui_eval.score_eqa([{"success": True, "steps": 2}])
+gui_eval.score_actions(['{"action": "wait"}'], [{"action": {"type": "wait"}}])
+print(sorted({name.partition(".")[0] for name in sys.modules.keys() - before} - sys.stdlib_module_names - {"numpy"}))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "['gui_eval']"
 
 
 def test_the_wheel_lists_every_package():
@@ -80,7 +90,7 @@ def test_the_wheel_lists_every_package():
     [["--references", "mmbench_gui/L2_annotations.json"], ["--dataset", "mmbench_gui:l2", "--data-dir", "mmbench_gui"]],
 )
 def test_scoring_imports_no_slow_library(source):
-    slow = {"datasets", "evaluate", "huggingface_hub", "pyarrow", "pandas", "PIL", "jinja2", "chardet", "tqdm"}
+    slow = {"datasets", "evaluate", "huggingface_hub", "pyarrow", "pandas", "PIL", "jinja2", "pydantic", "tqdm"}
     script = (
         f"import sys; from gui_eval.cli.main import main; assert main() == 0; assert not {slow} & sys.modules.keys()"
     )

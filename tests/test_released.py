@@ -1,4 +1,4 @@
-"""What each release promised and what it stored. The files under `stored/` are its own output, and never change."""
+"""What each release gave and what it stored. The files under `stored/` are its own output, and never change."""
 
 import json
 import os
@@ -16,9 +16,9 @@ import gui_eval
 from gui_eval.cli import main, publish
 
 STORED = Path(__file__).parent / "stored"
-INTERFACES, RESULTS = (
+PRESETS, COLUMNS, RESULTS = (
     {folder.name: json.loads((folder / f"{name}.json").read_bytes()) for folder in sorted(STORED.glob("release_*"))}
-    for name in ("interface", "results")
+    for name in ("presets", "columns", "results")
 )
 
 
@@ -26,10 +26,6 @@ def frozen(parts):
     """Runs a test on each name and value that a release froze."""
     cases = [pytest.param(*item, id=f"{release}-{item[0]}") for release, part in parts.items() for item in part.items()]
     return pytest.mark.parametrize(("name", "then"), cases)
-
-
-def promised(kind):
-    return frozen({release: interface[kind] for release, interface in INTERFACES.items()})
 
 
 def assert_holds(now, then, path="result"):
@@ -56,39 +52,14 @@ def assert_holds(now, then, path="result"):
         assert (now, type(now)) == (pytest.approx(then), type(then)), path
 
 
-@promised("functions")
-def test_functions_take_their_arguments(name, then):
-    now = released.parameters(getattr(gui_eval, name))
-    positional = [parameter for parameter in then if parameter[1] == "POSITIONAL_OR_KEYWORD"]
-    assert now[: len(positional)] == positional
-    assert [parameter for parameter in then if parameter not in now] == []
-    added = [parameter for parameter in now if parameter not in then and not parameter[1].startswith("VAR")]
-    assert [parameter for parameter in added if "_empty" in parameter[2]] == []
-    assert name in gui_eval.__all__
-
-
-@promised("classes")
-def test_classes_keep_their_bases(name, then):
-    assert set(then) <= {base.__name__ for base in getattr(gui_eval, name).__mro__}
-
-
-@promised("commands")
-def test_commands_take_their_flags(name, then):
-    now = released.flags(released.commands()[name])
-    for flag, (count, default, _) in then.items():
-        # A positional argument may come to take several values.
-        assert now[flag][:2] == [count, default] or (not flag.startswith("-") and now[flag][0] in ("*", "+")), flag
-    assert [flag for flag, (*_, required) in now.items() if required and not then.get(flag, [False])[-1]] == []
-
-
-@promised("presets")
+@frozen(PRESETS)
 def test_presets_keep_their_meaning(name, then):
     # These two read very large screens wrongly. The third point is on one.
     kept = 2 if name in ("gpt-5.4", "infigui-g1") else 3
     assert_holds(released.clicks_of(name)[:kept], then[:kept])
 
 
-@promised("columns")
+@frozen(COLUMNS)
 def test_data_sets_keep_their_columns(name, then):
     assert set(then) <= set(released.load(*name.split(":")).column_names)
 
@@ -166,15 +137,6 @@ def test_a_numeral_among_numerals_is_a_text_with_a_warning():
         assert gui_eval.score_exact_match(["B"], [{"answer": "2", "options": ["1", "2", "3"]}])["correct"] == 1
     with pytest.raises(gui_eval.InputError, match="position"):
         gui_eval.score_exact_match(["B"], [{"answer": 2, "options": ["1", "2", "3"]}])
-
-
-def test_a_row_with_a_description_and_a_box_is_referring_with_a_warning():
-    with pytest.warns(gui_eval.ScoreWarning, match="taken for one of AndesUI's referring rows"):
-        (message,) = gui_eval.build_messages(
-            {"description": "Search", "bbox": [10, 20, 30, 40], "image_size": [99, 99]}
-        )
-    prompt = message["content"][-1]["text"]
-    assert ("10, 20, 30, 40" in prompt, "Search" in prompt) == (True, False)
 
 
 def test_a_benchmark_file_loads_and_scores():

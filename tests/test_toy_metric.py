@@ -10,18 +10,18 @@ import pytest
 
 from gui_eval import compare
 from gui_eval.api import score
-from gui_eval.catalog.benchmark import Benchmark, Config
+from gui_eval.benchmarks.declaration import Benchmark, Config
 from gui_eval.cli.main import main
 from gui_eval.hub.adapter import FEATURES, GuiMetric
-from gui_eval.keywords import setting
-from gui_eval.rows.fields import Fields
-from gui_eval.scoring.metric import Figure, Metric, ReplyResult, Reporting
-from gui_eval.scoring.metrics import METRICS
-from gui_eval.scoring.settings import Settings
+from gui_eval.inputs.fields import Fields
+from gui_eval.scoring.figures import Figure, ReplyResult
+from gui_eval.scoring.metric import Metric, Reporting
 from gui_eval.scoring.verdicts import Verdicts
+from gui_eval.settings import Settings, setting
+from gui_eval.tasks.metrics import METRICS
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@dataclass(kw_only=True, frozen=True)
 class CountSettings(Settings):
     slack: int = setting("By how much a count may be off.", 0, metavar="N", read=int, is_rule=True, remark="Slack {}.")
 
@@ -30,10 +30,12 @@ class CountResult(ReplyResult, total=False):
     closeness: Annotated[float, Figure("The share of counts that are near enough.", "headline")]
 
 
-def judge_counts(batch, setup):
-    said = np.array([float(reply) if str(reply).isdecimal() else np.nan for reply in batch.replies()])
-    correct = abs(said - np.array(batch.gold.require("widgets"), float)) <= setup.settings.slack
-    return Verdicts(batch, setup, correct, np.isnan(said), {"slack": setup.settings.slack})
+def judge_counts(cases, settings):
+    said = np.array([float(reply) if str(reply).isdecimal() else np.nan for reply in cases.replies])
+    correct = abs(said - np.array(cases.gold.require("widgets"), float)) <= settings.slack
+    return Verdicts(
+        cases=cases, settings=settings, correct=correct, unread=np.isnan(said), resolved={"slack": settings.slack}
+    )
 
 
 COUNT = Metric(

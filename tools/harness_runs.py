@@ -21,8 +21,8 @@ import pandas as pd
 from PIL import Image
 
 from gui_eval import build_messages, load_dataset
-from gui_eval.catalog.benchmark import Config
-from gui_eval.catalog.benchmarks import CONFIGS
+from gui_eval.benchmarks.builtin import CONFIGS
+from gui_eval.benchmarks.declaration import Config
 from gui_eval.cli.main import main as gui_eval
 from gui_eval.sample import FOLDER
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw
 
+from ..audit.clicks import other_conventions
+from ..coordinates.clicks import Interpretation
+from ..coordinates.convention import Convention, Coordinates, resolve_convention
+from ..coordinates.presets import PRESETS
 from ..errors import Advice, InputError, Option, Part
-from ..files.images import open_image
+from ..inputs.formats.images import open_image
 from ..limits import MAX_COORDINATE
-from ..models.convention import Convention, Coordinates, resolve_convention
-from ..models.presets import PRESETS
 from ..report.overlay import GOLD_COLOUR
-from ..scoring.click_audit import other_conventions
-from ..scoring.clicks import Interpretation
 from .views import to_apply
 
 _LONGEST_SIDE = 1600

@@ -11,13 +11,12 @@ import gradio as gr
 from gradio.blocks import Block
 from gradio.components import Component
 
-from ..catalog.benchmarks import find_config
+from ..benchmarks.catalog import find_config
+from ..coordinates.presets import PRESETS
 from ..errors import InputError, Option, OptionStyle, brief, option_style
-from ..keywords import choices_of, has_flag, keywords_of
-from ..models.presets import PRESETS
-from ..scoring.clicks import size
-from ..scoring.metrics import METRICS
-from ..scoring.settings import ReplySettings, Settings
+from ..settings import ReplySettings, Settings, choices_of, has_flag, keywords_of
+from ..tasks.metrics import METRICS
+from ..tasks.screens import size
 from .card import render
 from .views import advised, problem_view
 

@@ -4,11 +4,11 @@ import json
 from itertools import islice
 from typing import Any
 
-from ..catalog.benchmarks import CONFIGS
-from ..data.loading import load_rows
-from ..files.tables import read_table
+from ..benchmarks.builtin import CONFIGS
+from ..benchmarks.loader import load_rows
+from ..inputs.formats.tables import read_table
 from ..sample import FOLDER
-from ..scoring.gold_actions import read_actions
+from ..tasks.action_match.gold import read_actions
 
 Examples = dict[str, dict[str, Any]]
 

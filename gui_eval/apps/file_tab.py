@@ -4,20 +4,21 @@ import os
 import shutil
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
-from ..errors import Flag, InputError, Message
-from ..files.writing import write_text
-from ..report.page import render_page
+from ..audit.audit import audited
+from ..errors import Flag, InputError, Message, Part
+from ..outputs.writing import write_text
+from ..pipeline.read import GoldSource, read_files
+from ..pipeline.report import describe_reading, report_to_show
+from ..pipeline.values import Judged
+from ..report.page import render_run
 from ..report.samples import write_samples
-from ..runs.result_files import read_predictions
-from ..runs.run import describes_boxes
-from ..runs.run_inputs import RunInputs
 from ..scoring.metric import Metric
-from ..scoring.verdicts import Verdicts
 from .controls import (
     Controls,
     Values,
@@ -54,13 +55,14 @@ def file_tab(metric: Metric, example_file: str) -> None:
     def score(values: Values) -> list[Any]:
         if not values["predictions"]:
             return [hint_view(_ABOUT, example_file)]
-        verdicts, note = judge_uploads(metric, values)
+        run, note = judge_uploads(metric, values)
+        result = report_to_show(run).named(", ".join(map(os.path.basename, values["predictions"])))
         with tempfile.TemporaryDirectory() as folder:
             page, rows = Path(folder, "report.html"), Path(folder, "samples.csv")
-            write_text(page, render_page(verdicts, ", ".join(map(os.path.basename, values["predictions"]))))
-            write_samples(rows, verdicts)
+            write_text(page, render_run(result))
+            write_samples(rows, result)
             files = [report.move_resource_to_block_cache(page), samples.move_resource_to_block_cache(rows)]
-        return [run_view(verdicts, note), *files]
+        return [run_view(result, run.verdicts.remarks(), note), *files]
 
     show_live(score, controls, [view, report, samples], samples=samples)
 
@@ -74,27 +76,22 @@ def file_controls(metric: Metric) -> Controls:
     return controls
 
 
-def judge_uploads(metric: Metric, values: Values) -> tuple[Verdicts, str]:
+def judge_uploads(metric: Metric, values: Values) -> tuple[Judged, str]:
     """The verdicts, and the note on columns. Only the uploads are opened: a path in their rows is just a label."""
     settings, answers, gold = read_settings(values), values["predictions"], values.get("references") or []
     typed = {name: (text or "").strip() for name, text in values.items() if name.endswith("_column")}
+    arguments = settings | {name: text for name, text in typed.items() if text}
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary, "references")
-        inputs = RunInputs(
-            _as_one_path(gold, folder),
-            metric=metric,
-            gold_column_named=bool(typed.get("reference_column")),
-            may_load_datasets=False,
-            boxes_described=describes_boxes(settings),
-        )
+        source = GoldSource(_as_one_path(gold, folder), arguments=arguments, may_load_datasets=False)
         uploads = [*answers, *gold, str(folder / "*"), str(folder)]
         try:
-            run = inputs.open(read_predictions(list(map(Path, answers))))
-            verdicts = run.judge(**settings, **{name: text for name, text in typed.items() if text})
+            rows = read_files(list(map(Path, answers)), source, {metric.name: metric})
+            run = audited(rows, arguments)
         except InputError as error:
-            raise _without_folders(error, uploads) from None
-    verdicts.batch.warnings[:] = [_without_folders(warning, uploads) for warning in verdicts.batch.warnings]
-    return verdicts, _without_folders(run.note(verdicts), uploads)
+            raise InputError(*_without_folders(error.message, uploads).parts) from None
+    findings = [replace(finding, message=_without_folders(finding.message, uploads)) for finding in run.findings]
+    return run._replace(findings=findings), str(_without_folders(Message(describe_reading(rows, run)), uploads))
 
 
 def _as_one_path(files: Sequence[str], folder: Path) -> Path | None:
@@ -109,11 +106,14 @@ def _as_one_path(files: Sequence[str], folder: Path) -> Path | None:
     return folder
 
 
-def _without_folders(text: Any, uploads: Sequence[str]) -> Any:
+def _without_folders(message: Message, uploads: Sequence[str]) -> Message:
     """Users know their files by name, not by where the server keeps them. A message keeps its advice."""
-    if isinstance(text, str):
-        for upload in uploads:
-            text = text.replace(os.path.dirname(upload) + os.sep, "")
-    elif isinstance(message := getattr(text, "message", text), Message):
-        message.parts = tuple(_without_folders(part, uploads) for part in message.parts)
-    return text
+    parts: list[Part] = []
+    for part in message.parts:
+        if isinstance(part, str):
+            for upload in uploads:
+                part = part.replace(os.path.dirname(upload) + os.sep, "")
+        elif type(part) is Message:
+            part = _without_folders(part, uploads)
+        parts.append(part)
+    return Message(*parts)

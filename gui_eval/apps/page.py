@@ -7,7 +7,7 @@ from pathlib import Path
 import gradio as gr
 
 from ..errors import ScoreWarning
-from ..files.cards import split_card
+from ..inputs.formats.cards import split_card
 from ..scoring.metric import Metric
 from .card import card_html, load_path, render
 from .controls import html_slot

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..errors import Advice, InputError, Option
+from ..pipeline.report import report_whole
+from ..pipeline.values import Judged
 from ..report import tables
 from ..report.page import plot_of
-from ..runs.records import full_samples, summary_of
-from ..scoring.metric import Figure, Figures, Sample
-from ..scoring.summary import plot_data, summarise
-from ..scoring.verdicts import Verdicts
+from ..scoring.figures import Figure, Figures, Sample
+from ..scoring.result import Result
 from .card import call_snippet, macro, render
 
 _MISSES_SHOWN, _LONGEST_TEXT = 20, 300
@@ -26,13 +26,13 @@ class Fact(NamedTuple):
     meaning: str
 
 
-def verdict_view(verdicts: Verdicts, praise: str = "", figures: Sequence[Fact] = (), **context: Any) -> str:
+def verdict_view(run: Judged, praise: str = "", figures: Sequence[Fact] = (), **context: Any) -> str:
     """Of a single reply: its status and the reason, or else `praise`; and what was read from it."""
-    [sample], _ = full_samples(verdicts)
-    result = summarise(verdicts)
+    result = report_whole(run)
+    [sample] = result["samples"]
     facts = [
         Fact(key, figure.title or key, _fact(sample[key], figure), figure.meaning)
-        for key, figure in verdicts.metric.samples.facts.items()
+        for key, figure in result.metric.samples.facts.items()
         if sample.get(key) is not None
     ]
     return render(
@@ -47,16 +47,16 @@ def verdict_view(verdicts: Verdicts, praise: str = "", figures: Sequence[Fact] =
     )
 
 
-def run_view(verdicts: Verdicts, note: str = "", list_misses: bool = True) -> str:
-    run, metric = summary_of(verdicts), verdicts.metric
-    result = run.result
+def run_view(result: Result, remarks: Sequence[str], note: str = "", list_misses: bool = True) -> str:
+    """`result` holds its samples."""
+    metric = result.metric
 
     def figure(key: str) -> Fact:
         declared = metric.figures.get(key, Figure(""))
         return Fact(key, declared.title or key, tables.show(result[key]), declared.meaning)
 
     leading = [key for key in metric.figures_that_are("headline", "second") if result.get(key) is not None]
-    samples = full_samples(verdicts)[0] if list_misses else []
+    samples = result["samples"] if list_misses else []
     misses = [(row, sample) for row, sample in enumerate(samples) if sample["correct"] is False]
     return render(
         "run.html",
@@ -64,10 +64,10 @@ def run_view(verdicts: Verdicts, note: str = "", list_misses: bool = True) -> st
         headlines=list(map(figure, leading)),
         correct_word=metric.samples.correct_word,
         findings=_findings(result),
-        remarks=verdicts.remarks(),
-        figures=[figure(key) for key in tables.side_figures(run) if key not in leading],
-        plot=_plot(verdicts),
-        grids=tables.grids(run),
+        remarks=[*([f"{result.gap}."] if result.gap else []), *remarks],
+        figures=[figure(key) for key in tables.side_figures(result) if key not in leading],
+        plot=_plot(result),
+        grids=tables.grids(result),
         miss_count=len(misses),
         misses=[_miss(*miss) for miss in misses[:_MISSES_SHOWN]],
         note=note,
@@ -101,8 +101,8 @@ def hint_view(hint: str, example: str = "") -> str:
     return macro("example", hint, example, "text")
 
 
-def _plot(verdicts: Verdicts) -> dict[str, str] | None:
-    if not (plot := plot_of(plot_data(verdicts), verdicts.metric)):
+def _plot(result: Result) -> dict[str, str] | None:
+    if not (plot := plot_of(result.get("plot"), result.metric)):
         return None
     title, svg = plot
     # As an image, since the style rules of an inline SVG would apply to the whole page.

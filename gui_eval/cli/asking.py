@@ -7,16 +7,15 @@ import os
 from pathlib import Path
 from typing import cast
 
-from ..catalog.benchmarks import find_config
+from ..benchmarks.catalog import find_config
+from ..coordinates.convention import Coordinates
 from ..errors import InputError
-from ..keywords import keywords_of, picked
-from ..models.convention import Coordinates
+from ..pipeline.read import loader_keywords
+from ..pipeline.report import report
 from ..report.escaping import for_terminal
-from ..runs.records import Record
-from ..runs.run_inputs import loader_keywords
-from ..scoring.grounding import GroundingSettings
-from ..scoring.metrics import Metrics
-from ..scoring.summary import summarise
+from ..settings import keywords_of, picked
+from ..tasks.grounding.verdicts import GroundingSettings
+from ..tasks.metrics import Metrics
 from . import options
 from .options import Command, tell
 from .scoring import print_run
@@ -69,18 +68,18 @@ def _run(args: argparse.Namespace) -> int:
     plans, model = planned_for_server(args.base_url, run_options, tell)
     results, failed = {}, 0
     for outcome in carry_out(plans, model, run_options, tell):
-        results[outcome.name] = result = summarise(outcome.verdicts)
+        results[outcome.name] = result = report(outcome.run)
         failed += outcome.failed_requests
         if len(plans) == 1:
-            print_run(Record.of(result), "json" if args.json else None)
+            print_run(result, "json" if args.json else None)
         elif args.json:
             for warning in result["warnings"]:
                 tell(f"warning: {warning}")
         else:
             print(f"\n== {outcome.name} ==")
-            print_run(Record.of(result))
+            print_run(result)
     if len(plans) > 1 and args.json:
-        print(json.dumps({plan.source.name: results[plan.source.name] for plan in plans}, indent=2))
+        print(json.dumps({plan.source.name: dict(results[plan.source.name]) for plan in plans}, indent=2))
     return 1 if failed else 0
 
 
@@ -109,7 +108,7 @@ def _harness_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> Non
 
 
 def _harness(args: argparse.Namespace) -> int:
-    from ..harnesses.task import Task
+    from ..inference.harnesses.task import Task
     from ..inference.recipe import Recipe
 
     recipe = Recipe.of(args.recipe, template=args.template, system=args.system)
@@ -118,14 +117,16 @@ def _harness(args: argparse.Namespace) -> int:
     coordinates = picked(Coordinates, vars(args))
     loaded = (Task.load(dataset, loader_keywords(vars(args)), recipe, coordinates) for dataset in args.dataset)
     tasks = list({task.name: task for task in loaded}.values())
-    importlib.import_module(f"..harnesses.{_HARNESS_MODULES[args.harness]}", __package__).launch(tasks, args.arguments)
+    importlib.import_module(f"..inference.harnesses.{_HARNESS_MODULES[args.harness]}", __package__).launch(
+        tasks, args.arguments
+    )
     if os.environ.get("RANK", "0") != "0":
         # Of several processes, only the first scores.
         return 0
     for task in tasks:
         if task.result:
             print(f"\n{task.config.id}")
-            print_run(Record.of(task.result))
+            print_run(task.result)
         else:
             # Both harnesses log a failure and then end as if all were well.
             tell(f"{task.config.id} was not scored. The harness's log above says why.")
@@ -145,6 +146,7 @@ def _prepare_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> Non
     parser.add_argument("--format", choices=("parquet", "vlmevalkit"), default="parquet", help="default: parquet")
     parser.add_argument("--no-images", dest="images", action="store_false", help="leave out the screenshots")
     options.add_overwrite(parser)
+    options.add_encoding(parser)
     options.add_loader_arguments(parser)
     group = parser.add_argument_group("prompts (for vlmevalkit)")
     _add_prompt_arguments(group)
@@ -154,9 +156,9 @@ def _prepare_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> Non
 def _prepare(args: argparse.Namespace) -> None:
 
     declared = find_config(args.dataset)
-    from ..data.prepare import prepare_folder
+    from ..benchmarks.prepare import prepare_folder
+    from ..inference.harnesses.vlmevalkit_tsv import prepare_tsv
     from ..inference.recipe import Recipe
-    from ..inference.vlmevalkit_tsv import prepare_tsv
 
     keywords = loader_keywords(vars(args)) | {"images": args.images, "overwrite": args.overwrite}
     recipe = Recipe.of(args.recipe, template=args.template, system=args.system)

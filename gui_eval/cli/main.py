@@ -7,13 +7,13 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from functools import partial
 
+from ..coordinates.presets import PRESETS, find_preset
 from ..errors import Flag, InputError, option_style
-from ..models.presets import PRESETS, find_preset
+from ..inputs.formats.text import named_encoding
 from ..report.tables import Grid
 from ..report.terminal import print_grid
-from ..scoring.metrics import METRICS, Metrics
+from ..tasks.metrics import METRICS, Metrics
 from ..version import VERSION
 from .asking import HARNESS, PREPARE, RUN
 from .options import Command, style_of, tell
@@ -95,17 +95,12 @@ COMMANDS = {
 
 
 def build_parser(metrics: Metrics = METRICS, only: str | None = None) -> argparse.ArgumentParser:
-    # Without a width, argparse imports three compression libraries to ask for the terminal's.
-    formatter = partial(argparse.HelpFormatter, width=79)
-    about = "Score models and agents on GUI benchmarks."
-    parser = argparse.ArgumentParser(prog="gui-eval", description=about, formatter_class=formatter)
+    parser = argparse.ArgumentParser(prog="gui-eval", description="Score models and agents on GUI benchmarks.")
     parser.add_argument("--version", action="version", version=f"gui-eval {VERSION}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, command in ({only: COMMANDS[only]} if only in COMMANDS else COMMANDS).items():
         # An abbreviated flag would stop working on the day another flag begins the same way.
-        own = commands.add_parser(
-            name, help=command.help, description=command.help, allow_abbrev=False, formatter_class=formatter
-        )
+        own = commands.add_parser(name, help=command.help, description=command.help, allow_abbrev=False)
         if only in (None, name):
             command.add_arguments(own, metrics)
         own.set_defaults(option_style=style_of(own), metrics=metrics)
@@ -126,7 +121,8 @@ def main(argv: Sequence[str] | None = None, metrics: Metrics = METRICS) -> int:
 
 def _run(args: argparse.Namespace) -> int:
     try:
-        return COMMANDS[args.command].run(args) or 0
+        with named_encoding(getattr(args, "encoding", None)):
+            return COMMANDS[args.command].run(args) or 0
     except BrokenPipeError:
         # Whoever read the output has left, as `head` does; Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 
 from ..errors import Option, OptionStyle
 from ..report.escaping import for_terminal
-from ..runs.run_inputs import column_keywords
-from ..scoring.metrics import Metrics
-from ..scoring.settings import names
+from ..settings import names
+from ..tasks.metrics import Metrics, column_keywords
 
 _SEVERAL_COLUMNS = {"id_column": "NAME[,NAME]", "image_size_column": "NAME|W,H"}
 _ALSO_SPELLED = {"image_sizes": ["--image-size"]}
@@ -47,6 +46,10 @@ def add_overwrite(group: argparse._ActionsContainer) -> None:
     group.add_argument("--overwrite", action="store_true", help="replace an output that gui-eval did not write")
 
 
+def add_encoding(group: argparse._ActionsContainer) -> None:
+    group.add_argument("--encoding", metavar="NAME", help="of files that are not Unicode, if it cannot be told")
+
+
 def add_source_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> None:
     group = parser.add_argument_group("gold (by default, the file's own)")
     source = group.add_mutually_exclusive_group()
@@ -54,6 +57,7 @@ def add_source_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> N
     source.add_argument("--dataset", metavar="NAME:CONFIG", help="a benchmark, such as mmbench_gui:l2, or a YAML file")
     add_loader_arguments(group)
     group.add_argument("--images", type=Path, metavar="DIR", help="screenshots, for their sizes and for the report")
+    add_encoding(group)
     listed = ", ".join(name.removeprefix("gui_") for name in metrics)
     group.add_argument("--metric", metavar="NAME", help=f"one of {listed}, if the columns mislead")
     group = parser.add_argument_group("columns (by default, found by their usual names)")
@@ -69,7 +73,7 @@ def add_setting_arguments(
         flags = [*_ALSO_SPELLED.get(name, ()), f"--{(name + suffix).replace('_', '-')}"]
         shared: dict[str, Any] = {"dest": name + suffix, "help": None if suffix else field.metadata["doc"]}
         if name not in skip and field.default is False:
-            group.add_argument(*flags, action="store_true", **shared)
+            group.add_argument(*flags, action="store_true", default=None, **shared)
         elif name not in skip and field.metadata["metavar"]:
             action = "extend" if field.metadata["read"] is names else "store"
             group.add_argument(

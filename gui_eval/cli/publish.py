@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..report.escaping import for_terminal
 
 if TYPE_CHECKING:
-    from ..publishing.publish import Repo
+    from ..hub.publish import Repo
 
 _REMINDER = "reminder: the data in {} is its authors'. Check that their licence lets you share it."
 
@@ -62,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(args: argparse.Namespace) -> None:
-    from ..publishing.publish import DataSet, describe, plan, publish
+    from ..hub.publish import DataSet, describe, plan, publish
 
     only = args.only and [name for names in args.only for name in names.split(",")]
     repos = plan("ORG" if args.namespace is None else args.namespace, only, dict(args.dataset), args.sdk, args.private)
@@ -78,8 +78,8 @@ def _run(args: argparse.Namespace) -> None:
 
 
 def _write(repos: "list[Repo]", output: Path, overwrite: bool) -> None:
-    from ..publishing.bundle import write_bundles
-    from ..publishing.publish import Space
+    from ..hub.bundle import write_bundles
+    from ..hub.publish import Space
 
     spaces = {output / repo.repo_id.partition("/")[2]: repo for repo in repos if isinstance(repo, Space)}
     write_bundles({folder: space.files for folder, space in spaces.items()}, overwrite)

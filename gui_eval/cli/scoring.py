@@ -8,23 +8,22 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError, Option, OptionStyle, ScoreWarning, option_style
-from ..files.outputs import Output, claimed
-from ..keywords import keywords_of
-from ..models.convention import Coordinates
+from ..audit.audit import audited
+from ..coordinates.convention import Coordinates
+from ..errors import Advice, Finding, InputError, Message, Option, OptionStyle, option_style
+from ..outputs.claims import Output, claimed
+from ..pipeline.read import GoldSource, read_files, with_shared_gold
+from ..pipeline.report import describe_reading, report_whole
+from ..pipeline.values import Rows
 from ..report import markup, tables, terminal
-from ..runs.identity import open_records, run_files
-from ..runs.records import Record, record_of
-from ..runs.result_files import read_predictions
-from ..runs.run import fullest_gold
-from ..runs.run_inputs import RunInputs, scoring_keywords
-from ..runs.saved import is_saved, read_record
+from ..report.identity import open_results, run_files
+from ..runs.saved import is_saved, read_result
+from ..sample import FOLDER
 from ..scoring.comparison import compare_results
-from ..scoring.metrics import METRICS, Metrics
-from ..scoring.settings import names
-from ..scoring.summary import summarise
-from ..scoring.verdicts import Verdicts
-from ..workflows import report_output, require_samples, score_files, write_page
+from ..scoring.result import Result
+from ..settings import keywords_of, names
+from ..tasks.metrics import METRICS, Metrics
+from ..workflows import arguments_in, report_output, score_files, write_page
 from . import options
 from .options import Command, style_of, tell
 
@@ -62,21 +61,19 @@ def _score_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> None:
 
 
 def _score(args: argparse.Namespace) -> None:
-    run, verdicts = score_files(args.files, vars(args), tell, args.metrics)
-    # A cycle, so that the process ends without freeing each cell of a large file.
-    args.scored = args, verdicts
-    print_run(run, "json" if args.json else args.table, args.all_figures)
+    result, _ = score_files(args.files, vars(args), tell, args.metrics)
+    print_run(result, "json" if args.json else args.table, args.all_figures)
 
 
-def print_run(run: Record, style: str | None = None, all_figures: bool = False) -> None:
+def print_run(run: Result, style: str | None = None, all_figures: bool = False) -> None:
     """The result on standard output, then its warnings on standard error."""
     if style == "json":
-        print(json.dumps(run.result, indent=2))
+        print(json.dumps(dict(run), indent=2))
     elif style:
         print(markup.as_markdown(run) if style == "markdown" else markup.as_latex(run))
     else:
         terminal.print_result(run, all_figures)
-    for warning in run.result["warnings"]:
+    for warning in run["warnings"]:
         tell(f"warning: {warning}")
 
 
@@ -105,17 +102,18 @@ def _compare(args: argparse.Namespace) -> None:
 
 
 def _show_comparison(args: argparse.Namespace) -> None:
-    inputs = RunInputs.of(vars(args), args.metrics)
-    a, b = _records(args, inputs)
-    require_samples(a.result, b.result)
-    comparison = compare_results(a.metric, a.result, b.result, args.by)
+    gold = GoldSource.of(vars(args))
+    a, b = _results_to_compare(args, gold)
+    comparison = compare_results(a, b, args.by, bool(args.only_predicted))
+    # With --only-predicted, the runs' figures are those of the rows that are compared.
+    a, b = (replace(run, content={**comparison[side], "samples": run["samples"]}) for side, run in (("a", a), ("b", b)))
     grids = tables.comparison_grids(comparison, a, (f"A: {a.name}", f"B: {b.name}"), args.table == "latex")
     if args.report:
         from ..report.page import render_runs
 
         explained = [a.metric.headline, *comparison]
         render = partial(render_runs, [a, b], grids, explained, comparison["warnings"], megabytes=args.report_size)
-        write_page(args.report, render, inputs, tell)
+        write_page(args.report, render, gold, tell)
     if args.json:
         print(json.dumps(comparison, indent=2))
     elif args.table:
@@ -126,41 +124,43 @@ def _show_comparison(args: argparse.Namespace) -> None:
         tell(f"warning: {warning}")
 
 
-def _records(args: argparse.Namespace, inputs: RunInputs) -> list[Record]:
-    settings, paths = scoring_keywords(vars(args), args.metrics), (args.a, args.b)
-    own = {name: getattr(args, f"{name}_b") for name in keywords_of(Coordinates)}
-    settings_b = settings | own if any(value is not None for value in own.values()) else settings
-    files = {path: read_predictions([path]) for path in paths if not is_saved(path)}
-    if not files and any(
-        value for name, value in (*settings.items(), *own.items()) if name != "by" and not name.endswith("_column")
-    ):
-        raise InputError("Saved results are already scored, so compare takes no scoring flag with them but --by.")
-    shared_gold = fullest_gold([shards[0] for shards in files.values()], args.metrics) if files else None
-    records = []
-    for side, path, keywords in zip("AB", paths, (settings, settings_b), strict=True):
-        if path in files:
-            opened = inputs.open(files[path], shared_gold)
-            with option_style(partial(_spell_for_b, args.option_style) if side == "B" else args.option_style):
-                verdicts = opened.judge(**keywords)
-                if side == "B":
-                    _advise_whole_convention(verdicts, keywords)
-                records.append(record_of(verdicts, path.stem))
-            tell(f"{side}: {opened.note(verdicts)}")
-        else:
-            record = read_record(path, args.metrics)
-            records.append(record._replace(name=record.name or path.stem))
-    if records[0].name == records[1].name:
-        return [record._replace(name=f"{record.name} ({side})") for side, record in zip("AB", records, strict=True)]
-    return records
+def _results_to_compare(args: argparse.Namespace, gold: GoldSource) -> list[Result]:
+    paths = {"A": args.a, "B": args.b}
+    unscored = {side: read_files([path], gold, args.metrics) for side, path in paths.items() if not is_saved(path)}
+    arguments = arguments_in(vars(args) | {"only_predicted": None}, args.metrics)
+    of_b = {name: getattr(args, f"{name}_b") for name in keywords_of(Coordinates)}
+    has_own_b = any(value is not None for value in of_b.values())
+    if not unscored and (has_own_b or any(name != "by" and not name.endswith("_column") for name in arguments)):
+        raise InputError("Saved results are already scored, so compare takes only --by and --only-predicted with them.")
+    results = {side: read_result(path, args.metrics) for side, path in paths.items() if side not in unscored}
+    for side, rows in zip(unscored, with_shared_gold(list(unscored.values())), strict=True):
+        if side == "A":
+            results[side] = _scored_side(side, rows, arguments)
+            continue
+        with option_style(partial(_spell_for_b, args.option_style)):
+            results[side] = _scored_side(side, rows, arguments | of_b if has_own_b else arguments)
+    names = {side: results[side].name or path.stem for side, path in paths.items()}
+    if names["A"] == names["B"]:
+        names = {side: f"{name} ({side})" for side, name in names.items()}
+    return [results[side].named(name) for side, name in names.items()]
 
 
-def _advise_whole_convention(verdicts: Verdicts, keywords: Mapping[str, Any]) -> None:
+def _scored_side(side: str, rows: Rows, arguments: Mapping[str, Any]) -> Result:
+    run = audited(rows, arguments)
+    tell(f"{side}: {describe_reading(rows, run)}")
+    if side == "B":
+        run = run._replace(findings=[_advising_whole_convention(finding, arguments) for finding in run.findings])
+    return report_whole(run)
+
+
+def _advising_whole_convention(finding: Finding, arguments: Mapping[str, Any]) -> Finding:
     """One flag for run B replaces all that B took from A, so advice has to repeat what is to stay."""
-    given = {name: keywords.get(name) for name in keywords_of(Coordinates)}
-    for warning in verdicts.batch.warnings:
-        if isinstance(warning, ScoreWarning) and (advice := warning.advice) and advice.arguments.keys() & given.keys():
-            kept = {name: value for name, value in given.items() if value is not None}
-            advice.arguments = kept | advice.arguments
+    advice, convention = finding.advice, keywords_of(Coordinates)
+    if advice is None or advice.arguments.keys().isdisjoint(convention):
+        return finding
+    kept = {name: arguments[name] for name in convention if arguments.get(name) is not None}
+    parts = [Advice(kept | advice.arguments) if part is advice else part for part in finding.message.parts]
+    return replace(finding, message=Message(*parts))
 
 
 def _spell_for_b(style: OptionStyle, option: Option) -> str | None:
@@ -219,15 +219,15 @@ def _table(args: argparse.Namespace) -> None:
 def _show_table(args: argparse.Namespace) -> None:
     from ..report.tabulating import standings_of
 
-    files, inputs = run_files(args.paths, tell), RunInputs.of(vars(args), args.metrics)
-    records = open_records(files, inputs, args.by)
+    files, gold = run_files(args.paths, tell), GoldSource.of(vars(args))
+    results = open_results(files, gold, args.by, args.metrics)
     published = [args.published, *args.published_file] if args.published_file else args.published
-    standings = standings_of(records, published, args.by, args.rows, args.cost)
+    standings = standings_of(results, published, args.by, args.rows, args.cost)
     if args.report:
         from ..report.page import render_table
 
-        render = partial(render_table, records, standings, args.decimals, megabytes=args.report_size)
-        write_page(args.report, render, inputs, tell)
+        render = partial(render_table, results, standings, args.decimals, megabytes=args.report_size)
+        write_page(args.report, render, gold, tell)
     _show_standings(standings, args.format, args.decimals)
 
 
@@ -261,8 +261,8 @@ def _plot(args: argparse.Namespace) -> None:
     from ..report.plots import FIGURE, write_plot
 
     with claimed([Output(args.output, FIGURE)], args.overwrite, [*args.paths, args.references]):
-        records = open_records(run_files(args.paths, tell), RunInputs.of(vars(args), args.metrics))
-        write_plot(records, args.kind, args.output, tell)
+        results = open_results(run_files(args.paths, tell), GoldSource.of(vars(args)), None, args.metrics)
+        write_plot(results, args.kind, args.output, tell)
     tell(f"wrote {args.output}")
 
 
@@ -287,23 +287,21 @@ def _demo(args: argparse.Namespace) -> None:
 
 
 def _show_demo(args: argparse.Namespace) -> None:
-    from ..report.page import render_page
+    from ..report.page import render_run
     from ..report.tabulating import standings_of
-    from ..sample import FOLDER
 
-    inputs = RunInputs(dataset=_DEMO_DATASET, loader_keywords={"data_dir": FOLDER / "mmbench_gui"})
-    runs = {name: inputs.open(read_predictions([FOLDER / "scripted" / f"l2_{name}.jsonl"])) for name in _DEMO_PRESETS}
-    judged = {name: run.judge(model=name) for name, run in runs.items()}
+    gold = GoldSource(dataset=_DEMO_DATASET, loader_keywords={"data_dir": FOLDER / "mmbench_gui"})
+    rows = {name: read_files([FOLDER / "scripted" / f"l2_{name}.jsonl"], gold) for name in _DEMO_PRESETS}
+    results = [report_whole(audited(rows[name], {"model": name})).named(f"as {name}") for name in _DEMO_PRESETS]
     terminal.print_line("The screens are invented and the replies scripted: these are no model's scores.")
-    records = [record_of(verdicts, f"as {name}") for name, verdicts in judged.items()]
-    _show_standings(standings_of(records, by=["platform"]), "text", 2)
+    _show_standings(standings_of(results, by=["platform"]), "text", 2)
 
     terminal.print_line(f"\nThe replies as {_DEMO_PRESETS[-1]} again, but scored as if they were pixels:", "bold")
     with option_style(style_of(_score_parser())):
-        for warning in summarise(runs[_DEMO_PRESETS[-1]].judge(prediction_scale="pixel"))["warnings"]:
-            terminal.print_line(f"warning: {warning}", "yellow")
-    page = partial(render_page, judged[_DEMO_PRESETS[0]], "Scripted replies to the embedded sample")
-    write_page(args.report, page, inputs, tell)
+        for finding in audited(rows[_DEMO_PRESETS[-1]], {"prediction_scale": "pixel"}).findings:
+            terminal.print_line(f"warning: {finding}", "yellow")
+    page = partial(render_run, results[0].named("Scripted replies to the embedded sample"))
+    write_page(args.report, page, gold, tell)
     terminal.print_line(f"\nOpen {args.report} to see every miss of the first run.", "bold")
 
 

@@ -1,1 +1,1 @@
-"""What ties the metrics and the loaders to evaluate and datasets."""
+"""What ties the metrics and the loaders to evaluate, datasets and the Hub."""

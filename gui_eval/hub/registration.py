@@ -7,11 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..catalog.benchmark import plain
-from ..catalog.benchmarks import REGISTERED, find_benchmark, names_file
+from ..benchmarks.catalog import REGISTERED, find_benchmark, names_file
+from ..benchmarks.declaration import plain
 from ..errors import InputError, brief
-from ..files.writing import write_text
-from ..scoring.metrics import METRICS
+from ..outputs.writing import write_text
+from ..tasks.metrics import METRICS
 from ..version import VERSION
 from .scripts import module_name
 
@@ -54,7 +54,7 @@ def register_datasets() -> None:
     import datasets.inspect
     import datasets.load
 
-    from ..data.builder import script_of
+    from ..benchmarks.builder import script_of
 
     original = datasets.load.dataset_module_factory
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ..errors import InputError
-from ..files.input_file import progress
+from ..progress import progress
 from .jobs import Job
 from .plan import Query
 from .server import RequestFailed, Server

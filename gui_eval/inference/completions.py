@@ -3,9 +3,9 @@
 import json
 from typing import Any, NamedTuple
 
-from ..rows.cells import to_text
-from ..rows.containers import unwrap_reply
-from ..rows.failures import CUT_OFF, FILTERED
+from ..inputs.cells import to_text
+from ..inputs.containers import unwrap_reply
+from ..inputs.failures import CUT_OFF, FILTERED
 
 # A server that gave up halfway says so with these, under status 200.
 _BROKEN_OFF = ("abort", "error")

@@ -11,8 +11,9 @@ from urllib.parse import urlsplit
 
 from ..api import raise_warnings
 from ..errors import InputError, brief, require_known, spelled_as_keywords
-from ..scoring.settings import Settings, function_name
-from ..scoring.summary import summarise
+from ..inputs.formats.text import named_encoding
+from ..pipeline.report import report
+from ..settings import Settings, function_name, picked
 from .asking import ServedModel
 from .jobs import Model, Outcome, carry_out
 from .local import Processes, from_pipeline, is_pipeline, launched, pipeline_name
@@ -58,22 +59,23 @@ def evaluate_model(
     is_many = isinstance(benchmark, (list, tuple))
     flags["datasets"] = list(benchmark) if is_many else [benchmark] if benchmark is not None else []
     flags["served_model"] = flags.get("served_model") or _name_of(generate, model)
-    keywords = {"by": Settings(by=by).by, "return_samples": return_samples}
+    keywords = {"by": picked(Settings, {"by": by}).by, "return_samples": return_samples}
     tell = partial(print, file=sys.stderr) if launched()[0] == 0 else _keep_quiet
     outcomes: list[Outcome] = []
 
     with tempfile.TemporaryDirectory() as scratch, spelled_as_keywords():
         options = RunOptions.of({**flags, "model": model, "batch_size": batch_size, "output": str(output or scratch)})
-        plans, asked, processes = _prepared(generate, options, tell)
+        with named_encoding(options.encoding):
+            plans, asked, processes = _prepared(generate, options, tell)
 
         def work() -> dict[str, Any]:
             outcomes.extend(carry_out(plans, asked, options, tell if output else _keep_quiet, **keywords))
-            results = {outcome.name: summarise(outcome.verdicts) for outcome in outcomes}
+            results = {outcome.name: dict(report(outcome.run)) for outcome in outcomes}
             return {plan.source.name: results[plan.source.name] for plan in plans}
 
         results = processes.lead(work)
     for outcome in outcomes:
-        raise_warnings(outcome.verdicts, stacklevel=3)
+        raise_warnings(outcome.run, stacklevel=3)
     return results if is_many else next(iter(results.values()))
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from ..audit.audit import audited
 from ..errors import Flag, InputError, brief
+from ..pipeline.values import Judged, Rows
 from ..runs.replies import IDENTITY, settings_of
 from ..runs.replies_file import RepliesFile, open_replies
-from ..runs.run_inputs import RunInputs
-from ..scoring.verdicts import Verdicts
 from .options import RunOptions
 from .plan import Plan, Query
 
@@ -77,7 +77,7 @@ class Model(Protocol):
 class Outcome:
     # Of the data set.
     name: str
-    verdicts: Verdicts
+    run: Judged
     failed_requests: int
 
 
@@ -123,17 +123,11 @@ def _finish(job: Job, model: Model, tell: Callable[[str], None], keywords: Mappi
     answers = replies.table().take(plan.own_lines(replies))
     if not len(answers):
         raise InputError("Every request has failed, so there is nothing to score.")
-    gold = plan.source.gold.take(plan.chosen)
-    verdicts = RunInputs(gold).open([answers]).judge(**keywords)
-    verdicts.also["reused"] = reused
-    if len(gold) < len(plan.source.gold):
-        verdicts.batch.warnings.append(
-            f"Only the rows asked for, {len(gold):,} of {len(plan.source.gold):,}, are scored; "
-            "this is not the full benchmark's score."
-        )
+    rows = Rows([answers], plan.source.gold.take(plan.chosen), gold_total=len(plan.source.gold))
+    run = audited(rows, {**keywords, "metric": plan.source.config.metric})
     if failed:
         tell(f"failed requests: {failed:,}. The same command asks for those rows again.")
-    return Outcome(plan.source.name, verdicts, failed)
+    return Outcome(plan.source.name, run._replace(figures={**run.figures, "reused": reused}), failed)
 
 
 def _opening(job: Job, reused: int) -> str:

@@ -9,8 +9,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from ..errors import InputError, brief
-from ..files.input_file import progress
-from ..rows.containers import unwrap_reply
+from ..inputs.containers import unwrap_reply
+from ..progress import progress
 from .jobs import Job
 from .plan import Plan, Query
 from .prompts import as_shown

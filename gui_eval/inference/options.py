@@ -7,14 +7,14 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from ..catalog.benchmarks import GOLD_KEYWORDS
+from ..coordinates.convention import Coordinates
+from ..coordinates.gold import GOLD_KEYWORDS
 from ..errors import Option
-from ..files.validation import Declaration, validated
-from ..keywords import picked
+from ..inputs.formats.validation import Declaration, validated
 from ..limits import MAX_ATTEMPTS
-from ..models.convention import Coordinates
+from ..pipeline.read import LOADER_KEYWORDS, loader_keywords
 from ..runs.replies import SCORING_KEYWORDS
-from ..runs.run_inputs import LOADER_KEYWORDS, loader_keywords
+from ..settings import picked
 
 # The headings of the command's help.
 ROWS, SERVER, REQUEST, OWN_ROWS = "rows and output", "server", "request", "your own rows, instead of a benchmark"
@@ -59,6 +59,7 @@ class RunOptions(Declaration):
     references: Path | None = _option(None, OWN_ROWS, "FILE", "rows with image_path, instruction and gold")
     images: Path | None = _option(None, OWN_ROWS, "DIR", "their screenshots; by default, the file's folder")
     metric: str | None = _option(None, OWN_ROWS, "NAME", "such as grounding, if the columns do not tell")
+    encoding: str | None = _option(None, OWN_ROWS, "NAME", "of files that are not Unicode, if it cannot be told")
 
     handed_on: dict[str, Any]
 

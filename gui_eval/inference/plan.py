@@ -7,18 +7,19 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..coordinates.convention import Coordinates, Notation
+from ..coordinates.gold import own_sizes
+from ..coordinates.resize import Resize
 from ..errors import Flag, InputError, naming_row
-from ..geometry.gold import own_sizes
-from ..geometry.resize import Resize
-from ..keywords import picked
-from ..models.convention import Coordinates, Notation
-from ..rows.cells import to_key
-from ..rows.containers import to_plain
-from ..rows.table import index_by_id
+from ..inputs.cells import to_key
+from ..inputs.containers import to_plain
+from ..inputs.table import index_by_id
 from ..runs.replies import REFERENCE_ROWS, ROUND, rounds_of
 from ..runs.replies_file import RepliesFile
-from ..runs.rounds import CROP, crop_around, later_rounds, rotated
-from ..scoring.exact_match import Questions, read_questions
+from ..settings import picked
+from ..tasks.exact_match.questions import Questions, read_questions
+from ..tasks.exact_match.rotations import later_rounds, rotated
+from ..tasks.grounding.zoom import CROP, crop_around
 from .prompts import data_url, resize_rule
 from .recipe import Prompt, Recipe
 from .sources import RowSource

@@ -7,17 +7,17 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from ..catalog.benchmark import Config
-from ..catalog.benchmarks import CONFIGS, declaration_of
+from ..benchmarks.builtin import CONFIGS
+from ..benchmarks.catalog import declaration_of
+from ..benchmarks.declaration import Config
+from ..coordinates.boxes import read_scale
+from ..coordinates.convention import Coordinates, resolve_convention
+from ..coordinates.presets import find_preset, preset_name
 from ..errors import Flag, InputError, brief
-from ..files.outputs import Output, claimed
-from ..geometry.boxes import read_scale
-from ..keywords import picked
-from ..models.convention import Coordinates, resolve_convention
-from ..models.presets import find_preset, preset_name
+from ..outputs.claims import Output, claimed
 from ..runs.replies import ROWS_ASKED, SCORING_KEYWORDS, SHARD
 from ..runs.replies_file import REPLIES, first_line
-from ..scoring.settings import ReplySettings
+from ..settings import ReplySettings, picked
 from .options import RunOptions
 from .plan import Plan
 from .prompts import resize_rule
@@ -181,7 +181,7 @@ class _Planner:
             if at_once > 1:
                 self._tell("warning: this run was begun keeping one of each request's n replies, and goes on so.")
             return None
-        attempts = ReplySettings(attempts=options.attempts or at_once).attempts or 1
+        attempts = picked(ReplySettings, {"attempts": options.attempts or at_once}).attempts or 1
         if attempts % at_once:
             raise InputError(Flag("attempts", attempts), f" is no multiple of the request's n, {at_once}. Change one.")
         if attempts == 1:

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -11,23 +10,24 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ..catalog.andesui import NAMING
-from ..catalog.benchmark import Config
-from ..catalog.benchmarks import config_of, find_config
-from ..errors import InputError, OneOf, Option, ScoreWarning, brief
-from ..files.images import open_image, open_image_cell
-from ..geometry.boxes import Scale
-from ..geometry.gold import has_shapes, own_sizes
-from ..geometry.resize import Resize
-from ..keywords import picked
-from ..models.convention import Coordinates, resolve_convention
-from ..rows.table import Table
-from ..scoring.action_match import ACTION_MATCH
-from ..scoring.exact_match import EXACT_MATCH, options_of
-from ..scoring.grounding import GROUNDING
+from ..benchmarks.catalog import config_of, find_config
+from ..benchmarks.declaration import Config
+from ..coordinates.boxes import Scale
+from ..coordinates.convention import Coordinates, resolve_convention
+from ..coordinates.gold import own_sizes
+from ..coordinates.resize import Resize
+from ..errors import InputError, OneOf, Option, brief
+from ..inputs.formats.images import open_image, open_image_cell
+from ..inputs.table import Table
 from ..scoring.metric import QUESTION_FIELDS, Metric
-from ..scoring.metrics import find_metric
-from ..scoring.referring import BOX_FIELDS, REFERRING
+from ..settings import picked
+from ..tasks.action_match.metric import ACTION_MATCH
+from ..tasks.exact_match.metric import EXACT_MATCH
+from ..tasks.exact_match.questions import options_of
+from ..tasks.grounding.metric import GROUNDING
+from ..tasks.metrics import find_metric
+from ..tasks.referring.metric import REFERRING
+from ..tasks.referring.prompt import BOX_FIELDS
 from .recipe import Recipe
 
 _WAYS_TO_SAY = OneOf(Option("metric", "grounding"), Option("metric", "referring"), Option("benchmark"))
@@ -90,22 +90,11 @@ def config_for_rows(rows: Table, recipe: Recipe, metric: Any = None) -> Config:
 
 
 def _config_for_row(row: Table, recipe: Recipe, benchmark: Any, metric: Any) -> Config:
-    """For a row without the column `benchmark`. One of AndesUI's referring rows is known by sight."""
     if benchmark is not None:
         config = find_config(benchmark)
         if metric is not None and find_metric(metric) is not config.metric:
             raise InputError(Option("benchmark", benchmark), f" is scored with {config.metric.name}, not {metric}.")
         return config
-    if metric is None and _is_described(row) and recipe.fields.isdisjoint((*QUESTION_FIELDS, *BOX_FIELDS)):
-        if {*NAMING.columns} - {"image"} <= {*row.names}:
-            return NAMING
-        if has_shapes(row):
-            doubt = (
-                "The row is taken for one of AndesUI's referring rows, so the prompt holds its box and asks for a "
-                "description in Chinese. Say what it is: "
-            )
-            warnings.warn(ScoreWarning(doubt, _WAYS_TO_SAY, "."), stacklevel=3)
-            return NAMING
     return config_for_rows(row, recipe, metric)
 
 

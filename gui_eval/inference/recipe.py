@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from ..catalog.benchmark import Config
+from ..benchmarks.declaration import Config
+from ..coordinates.convention import Coordinates, Notation
+from ..coordinates.gold import own_sizes
 from ..errors import InputError, Option, brief
-from ..files.yaml_text import read_yaml
-from ..geometry.gold import own_sizes
-from ..models.convention import Coordinates, Notation
-from ..rows.table import Table, first_text
+from ..inputs.formats.yaml_text import read_yaml
+from ..inputs.table import Table, first_text
 
 EXAMPLES = Path(__file__).parent / "recipes"
 IMAGE = "{image}"

@@ -11,8 +11,8 @@ from urllib.parse import SplitResult, parse_qsl, urlsplit
 import openai
 
 from ..errors import Flag, InputError
-from ..files.writing import digest_of
-from ..rows.failures import FILTERED, is_refusal_of_content
+from ..inputs.failures import FILTERED, is_refusal_of_content
+from ..outputs.writing import digest_of
 from .completions import NOTHING_SPENT, About, Reply, holds_error, read_about, read_replies
 from .keys import key_for, may_get_openai_key
 from .options import RunOptions

@@ -9,19 +9,20 @@ from typing import Any
 import numpy as np
 
 from ..api import judge
-from ..catalog.benchmark import Config
-from ..catalog.benchmarks import CONFIGS, config_of, find_config
-from ..data.image_search import ImageFolder
-from ..data.loading import load_dataset
+from ..benchmarks.builtin import CONFIGS
+from ..benchmarks.catalog import config_of, find_config
+from ..benchmarks.declaration import Config
+from ..benchmarks.files.image_search import ImageFolder
+from ..benchmarks.loading import load_dataset
+from ..benchmarks.references import read_references
+from ..coordinates.boxes import rescale
+from ..coordinates.convention import Convention
+from ..coordinates.gold import own_sizes, read_boxes
 from ..errors import Flag, InputError
-from ..geometry.boxes import rescale
-from ..geometry.gold import own_sizes, read_boxes
-from ..models.convention import Convention
-from ..rows.cells import is_absent, to_key
-from ..rows.containers import to_plain
-from ..rows.inputs import as_table
-from ..rows.table import Column, Table, index_by_id
-from ..runs.gold_files import read_references
+from ..inputs.cells import is_absent, to_key
+from ..inputs.containers import to_plain
+from ..inputs.table import Column, Table, index_by_id
+from ..inputs.values import as_table
 from ..runs.replies import REFERENCE_ROWS
 from .prompts import config_for_rows
 from .recipe import Recipe

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..errors import InputError, brief
-from ..files.writing import digest_of
+from ..outputs.writing import digest_of
 from .recipe import Recipe
 from .redaction import Secrets
 

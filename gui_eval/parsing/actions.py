@@ -10,10 +10,10 @@ from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from ..inputs.cells import is_absent, to_numbers, to_text
+from ..inputs.containers import to_plain, unwrap_reply
+from ..inputs.fields import plain_name
 from ..patterns import regex
-from ..rows.cells import is_absent, to_numbers, to_text
-from ..rows.containers import to_plain, unwrap_reply
-from ..rows.fields import plain_name
 from .reasoning import Span, final_answer, locate_answer, looks_like_an_error
 from .targets import NO_TARGET, THOUGHT, TO_LAYOUT, Reading, TargetReader, to_target
 

@@ -9,9 +9,9 @@ from numbers import Real
 from typing import Any
 
 from ..errors import InputError, Option, brief
+from ..inputs.cells import fold, is_absent, to_text
+from ..inputs.containers import to_plain, unwrap_reply
 from ..patterns import regex
-from ..rows.cells import fold, is_absent, to_text
-from ..rows.containers import to_plain, unwrap_reply
 from .choice_evidence import letter_span, letters_named, rival_choices
 from .choices import UNDECIDED, Options, is_as_labelled, read_choice
 from .official import first_letter

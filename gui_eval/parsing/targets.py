@@ -11,10 +11,10 @@ from itertools import accumulate
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from ..inputs.cells import to_numbers
+from ..inputs.containers import to_plain
 from ..limits import LARGEST_RELATIVE, MAX_COORDINATE
 from ..patterns import regex
-from ..rows.cells import to_numbers
-from ..rows.containers import to_plain
 from .reasoning import Span, decides, ending_of, final_answer, locate_answer, looks_like_an_error
 from .skeletons import MARK, QUOTED, mark_of, without_preamble
 from .target_grammar import Parse, Target, parse_skeleton

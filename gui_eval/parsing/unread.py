@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ..inputs.cells import is_absent, to_text
+from ..inputs.containers import unwrap_reply
 from ..limits import MAX_REPLY_CHARS
 from ..patterns import regex
-from ..rows.cells import is_absent, to_text
-from ..rows.containers import unwrap_reply
 from .reasoning import end_of_prompt, final_answer, looks_like_an_error
 from .targets import TargetReader, call_as_text, to_target
 

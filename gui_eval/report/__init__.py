@@ -1,1 +1,1 @@
-"""Verdicts -> tables, pictures and the HTML page."""
+"""Results -> tables, pictures and the HTML page."""

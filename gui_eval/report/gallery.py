@@ -8,14 +8,16 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+from ..audit.readings import VERDICT_COLUMNS
 from ..errors import Flag, InputError, OneOf, Remedy
-from ..rows.cells import to_key
-from ..rows.fields import plain_name
-from ..rows.labels import UNKNOWN
-from ..runs.records import Record
-from ..scoring.comparison import labels_of, paired_with
-from ..scoring.metric import Sample, SampleView
-from ..scoring.readings import VERDICT_COLUMNS
+from ..inputs.cells import to_key
+from ..inputs.fields import plain_name
+from ..inputs.labels import UNKNOWN
+from ..scoring.breakdowns import labels_of
+from ..scoring.figures import Sample
+from ..scoring.matching import paired_with
+from ..scoring.metric import SampleView
+from ..scoring.result import Result
 from .escaping import for_terminal
 from .overlay import Scene, scene_of
 from .pictures import CLOSE_UP, Area, Claim, Picture, Pictures, Place, ReadImage, Size, load_pictures
@@ -251,23 +253,23 @@ class _Fitted(NamedTuple):
 
 
 def gallery(
-    sections: Sequence[Sequence[Record]],
+    sections: Sequence[Sequence[Result]],
     marks: Mapping[str, str],
     read_image: ReadImage | None,
     only_misses: bool,
     room: float,
 ) -> Gallery:
     """Only the runs of one section share cards. `marks` stand for the runs' names in pictures. `room` is in bytes."""
-    sections = [[record for record in section if "samples" in record.result] for section in sections]
-    records = [record for section in sections for record in section]
+    sections = [[result for result in section if "samples" in result] for section in sections]
+    results = [result for section in sections for result in section]
     runs, every = _cards(sections, marks)
     every = [card for card in every if card.rank != _SETTLED or not only_misses]
     head = {
         "runs": runs,
         "total": len(every),
-        "titles": {label: title for record in records for label, title in record.reporting.titles.items()},
-        "clusters": list({record.metric.fields.cluster: None for record in records}),
-        "verdicts": list({name: None for record in records for name in record.labels if _is_verdict(name)}),
+        "titles": {label: title for result in results for label, title in result.reporting.titles.items()},
+        "clusters": list({result.metric.fields.cluster: None for result in results}),
+        "verdicts": list({name: None for result in results for name in result.labels if _is_verdict(name)}),
     }
     room -= len(_as_json(head).encode())
     by_need = sorted(every, key=lambda card: card.rank)[: max(0, int(room // _LEAST_CARD_BYTES))]
@@ -324,12 +326,12 @@ def _within(shown: dict[str, Any], limit: int | None) -> _Fitted:
     return _Fitted(shown, text, len(text.encode()) + 1, limit is None or longest <= limit + _CUT_NOTE)
 
 
-def titles_of(section: Sequence[Record]) -> list[str]:
+def titles_of(section: Sequence[Result]) -> list[str]:
     """Runs that name no benchmark go by that of the others."""
-    return list(dict.fromkeys(map(benchmark_title, [each for each in section if each.result["benchmark"]] or section)))
+    return list(dict.fromkeys(map(benchmark_title, [each for each in section if each["benchmark"]] or section)))
 
 
-def _cards(sections: Sequence[Sequence[Record]], marks: Mapping[str, str]) -> tuple[list[dict[str, str]], list[Card]]:
+def _cards(sections: Sequence[Sequence[Result]], marks: Mapping[str, str]) -> tuple[list[dict[str, str]], list[Card]]:
     """The runs, and a card for each row of any of them."""
     seeded = {name for each in sections for name, count in Counter(run.name for run in each).items() if count > 1}
     runs: dict[tuple[str, str], int] = {}
@@ -337,14 +339,14 @@ def _cards(sections: Sequence[Sequence[Record]], marks: Mapping[str, str]) -> tu
     for section in sections:
         labels = {"benchmark": titles_of(section)} if len(sections) > 1 else {}
         pairing, seeds = _Pairing(labels), Counter[str]()
-        for record in section:
-            seeds[record.name] += 1
-            mark, name, seed = marks[record.name], for_terminal(record.name), seeds[record.name]
-            named = (f"{mark}.{seed}", f"{name}, seed {seed}") if record.name in seeded else (mark, name)
+        for result in section:
+            seeds[result.name] += 1
+            mark, name, seed = marks[result.name], for_terminal(result.name), seeds[result.name]
+            named = (f"{mark}.{seed}", f"{name}, seed {seed}") if result.name in seeded else (mark, name)
             run = runs.setdefault(named, len(runs))
-            cluster = {record.metric.fields.cluster} - {"image_path"}
-            fields = list(dict.fromkeys(["attempt", *cluster, *record.labels]))
-            for card, sample in pairing.add(record):
+            cluster = {result.metric.fields.cluster} - {"image_path"}
+            fields = list(dict.fromkeys(["attempt", *cluster, *result.labels]))
+            for card, sample in pairing.add(result):
                 card.answers[run], card.label_fields[run] = sample, fields
         every += (card for alike in pairing.by_id.values() for card in alike)
     return [{"mark": mark, "name": name} for mark, name in runs], every
@@ -358,11 +360,11 @@ class _Pairing:
         self.by_id: dict[object, list[Card]] = defaultdict(list)
         self.earlier: list[tuple[Sequence[Sample], list[Card]]] = []
 
-    def add(self, record: Record) -> list[tuple[Card, Sample]]:
-        samples = record.result["samples"]
+    def add(self, result: Result) -> list[tuple[Card, Sample]]:
+        samples = result["samples"]
         for rows, cards in self.earlier:
             with suppress(InputError):
-                return list(zip(cards, paired_with(record.metric, rows, samples), strict=True))
+                return list(zip(cards, paired_with(result.metric, rows, samples), strict=True))
         # A run that a comparison would refuse, such as a part, still shares the rows with the same id and gold.
         cards, repeats = [], Counter[object]()
         for position, sample in enumerate(samples):
@@ -372,7 +374,7 @@ class _Pairing:
             alike = self.by_id[row, repeats[row], "id" in sample or len(samples)]
             card = next((card for card in alike if card.view.have_same_gold(card.gold, sample)), None)
             if card is None:
-                alike.append(card := Card(name, record.metric.samples, self.labels))
+                alike.append(card := Card(name, result.metric.samples, self.labels))
             cards.append(card)
         self.earlier.append((samples, cards))
         return list(zip(cards, samples, strict=True))

@@ -5,7 +5,7 @@ import io
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..runs.records import Record
+from ..scoring.result import Result
 from .escaping import for_latex, for_markdown, for_spreadsheet, for_terminal
 from .tables import BEST, TIED, Grid, grids, headline, overall_grid
 
@@ -14,12 +14,12 @@ _MOST_NARROW_COLUMNS = 8
 _FIT = r"{\providecommand{\resizebox}[3]{#3}\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 
 
-def as_markdown(run: Record) -> str:
-    return f"{typeset(_grids(run), 'markdown')}\n\n{headline(run)}. `{run.result['signature']}`"
+def as_markdown(run: Result) -> str:
+    return f"{typeset(_grids(run), 'markdown')}\n\n{headline(run)}. `{run['signature']}`"
 
 
-def as_latex(run: Record) -> str:
-    return f"% {headline(run)}\n% {run.result['signature']}\n\n{typeset(_grids(run, for_paper=True), 'latex')}"
+def as_latex(run: Result) -> str:
+    return f"% {headline(run)}\n% {run['signature']}\n\n{typeset(_grids(run, for_paper=True), 'latex')}"
 
 
 def typeset(tables: Sequence[Grid], style: str) -> str:
@@ -42,9 +42,9 @@ def as_csv(frame: Any, decimals: int) -> str:
     return written.getvalue()
 
 
-def _grids(run: Record, for_paper: bool = False) -> list[Grid]:
+def _grids(run: Result, for_paper: bool = False) -> list[Grid]:
     tables = grids(run, for_paper) or [overall_grid(run, for_paper)]
-    return [grid._replace(notes=[("", run.part)] * bool(run.part)) for grid in tables]
+    return [grid._replace(notes=[("", caveat) for caveat in run.caveats]) for grid in tables]
 
 
 def _marked_rows(grid: Grid, marked: Callable[[str, str], str]) -> list[list[str]]:

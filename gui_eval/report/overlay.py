@@ -8,11 +8,12 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ..api import judge, raise_warnings
 from ..errors import InputError, brief
-from ..files.images import open_image_cell
+from ..inputs.formats.images import open_image_cell
+from ..inputs.table import Table, numbered
 from ..limits import MAX_IMAGE_PIXELS
-from ..rows.table import Table, numbered
-from ..scoring.grounding import GROUNDING, GroundingVerdicts
-from ..scoring.summary import samples
+from ..scoring.samples import samples_of
+from ..tasks.grounding.metric import GROUNDING
+from ..tasks.grounding.verdicts import GroundingVerdicts
 
 GOLD_COLOUR, HIT_COLOUR, MISS_COLOUR = "#00a651", "#1565ff", "#e5153c"
 
@@ -64,10 +65,11 @@ def draw(row: Mapping[str, Any], prediction: Any = None, model: str | None = Non
     gold = Table.from_rows([dict(row)], numbered("draw()"))
     if screenshot and not gold.columns_for("image_size"):
         gold = gold.with_field("image_size", [screenshot.size])
-    verdicts = judge(GROUNDING, [prediction], gold, model=model, **settings)
+    run = judge(GROUNDING, [prediction], gold, model=model, **settings)
+    verdicts = run.verdicts
     assert isinstance(verdicts, GroundingVerdicts)
-    raise_warnings(verdicts, stacklevel=3)
-    sample = samples(verdicts)[0]
+    raise_warnings(run, stacklevel=3)
+    sample = samples_of(verdicts)[0]
     scene = scene_of(sample, verdicts.size_of(0) or (screenshot.size if screenshot else None))
     canvas = screenshot.convert("RGB") if screenshot else _blank(scene)
     colour = HIT_COLOUR if sample["correct"] else MISS_COLOUR

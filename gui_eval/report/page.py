@@ -7,19 +7,18 @@ from typing import Any
 
 import jinja2
 
-from ..errors import Flag, InputError, brief
-from ..files.outputs import Kind, start_of
-from ..runs.records import Record, record_of
+from ..errors import Advice, Flag, InputError, brief
+from ..outputs.claims import Kind, start_of
 from ..scoring.comparison import Comparison
-from ..scoring.metric import Figure, Figures, Metric, figures_in
-from ..scoring.summary import summarise
-from ..scoring.verdicts import Verdicts
+from ..scoring.figures import Figure, Figures, figures_in
+from ..scoring.metric import Metric
+from ..scoring.result import Result
 from . import overlay, tables
+from .entries import by_benchmark
 from .escaping import for_terminal
 from .gallery import Gallery, gallery, titles_of
 from .pictures import ReadImage
 from .standings import Standings
-from .tabulating import by_benchmark
 
 MEGABYTES = 20
 _NOTICE_BYTES = 1_000
@@ -57,47 +56,33 @@ def plot_of(plot: Figures | None, metric: Metric) -> tuple[str, str] | None:
     return plot["title"], TEMPLATES.get_template("plot.svg").render(context)
 
 
-def render_page(
-    verdicts: Verdicts, title: str, read_image: ReadImage | None = None, megabytes: float | None = None
-) -> str:
-    """With only the breakdowns that were asked for."""
-    result = summarise(verdicts)
-    run = record_of(verdicts, title, result)
-    run = run._replace(result={**run.result, "by": result["by"]})
-    return render_run(run, read_image, verdicts.better_readings, megabytes)
-
-
-def render_run(
-    run: Record,
-    read_image: ReadImage | None = None,
-    better: Mapping[str, float] | None = None,
-    megabytes: float | None = None,
-) -> str:
-    """One run: its figures, and its misses. `better` are the other readings that score higher."""
-    result, headline = run.result, run.metric.headline
-    readings = [
-        [change, tables.show(score)] for change, score in {"as scored": result[headline], **(better or {})}.items()
-    ]
+def render_run(run: Result, read_image: ReadImage | None = None, megabytes: float | None = None) -> str:
+    """One run: its figures, and its misses."""
+    headline = run.metric.headline
+    readings = [["as scored", tables.show(run[headline])]]
+    for finding in run.get("findings", ()):
+        if finding["arguments"]:
+            readings.append([str(Advice(finding["arguments"])), tables.show(finding["score"])])
     return _render(
         run.name,
         [[run]],
         {run.name: ""},
         read_image,
         megabytes,
-        result=result,
-        part=run.part,
+        result=run,
+        part=" ".join(run.caveats),
         headline=headline,
         figures=tables.side_figures(run),
         explained=[headline, *tables.side_figures(run)],
-        warnings=result["warnings"],
+        warnings=run["warnings"],
         grids=tables.grids(run),
-        plot=plot_of(result.get("plot"), run.metric),
-        diagnosis=tables.Grid("", ["reading", headline], readings) if better else None,
+        plot=plot_of(run.get("plot"), run.metric),
+        diagnosis=tables.Grid("", ["reading", headline], readings) if len(readings) > 1 else None,
     )
 
 
 def render_runs(
-    records: Sequence[Record],
+    results: Sequence[Result],
     grids: Sequence[tables.Grid],
     explained: Sequence[str],
     warnings: Sequence[str] = (),
@@ -105,24 +90,24 @@ def render_runs(
     megabytes: float | None = None,
 ) -> str:
     """Runs of one metric: their tables, and every row with each run's answer. `explained` are the figures' keys."""
-    marks = _numbered(records)
+    marks = _numbered(results)
     if len(marks) == 2:
         marks = dict(zip(marks, "AB", strict=True))
     context = {"grids": grids, "explained": explained, "warnings": warnings}
-    return _render(_title(marks), [records], marks, read_image, megabytes, **context)
+    return _render(_title(marks), [results], marks, read_image, megabytes, **context)
 
 
 def render_table(
-    records: Sequence[Record],
+    results: Sequence[Result],
     standings: Standings,
     decimals: int = 2,
     read_image: ReadImage | None = None,
     megabytes: float | None = None,
 ) -> str:
-    marks, grid = _numbered(records), standings.grid(decimals)
+    marks, grid = _numbered(results), standings.grid(decimals)
     rows = [[f"{marks[name]}: {name}" if name in marks else name, *cells] for name, *cells in grid.rows]
     # The runs' warnings leave the notes under the table, to stand above it.
-    found = tuple(warning for record in records for warning in record.result["warnings"])
+    found = tuple(warning for result in results for warning in result["warnings"])
     findings = [(letter, note) for letter, note in grid.notes if letter and note.endswith(found)]
     letters = [grid.marks.get((at, 0), "").split(",") for at in range(len(rows))]
     warnings = [
@@ -133,11 +118,11 @@ def render_table(
     overall = next(at for at, column in enumerate(standings.columns, 1) if column.group is None)
     explained = [column.figure for column in standings.columns]
     context = {"grids": [_starting_at(grid, overall)], "explained": explained, "warnings": warnings}
-    return _render(_title(marks), by_benchmark(records), marks, read_image, megabytes, **context)
+    return _render(_title(marks), by_benchmark(results), marks, read_image, megabytes, **context)
 
 
-def _numbered(records: Sequence[Record]) -> dict[str, str]:
-    return {name: str(at) for at, name in enumerate(dict.fromkeys(record.name for record in records), 1)}
+def _numbered(results: Sequence[Result]) -> dict[str, str]:
+    return {name: str(at) for at, name in enumerate(dict.fromkeys(result.name for result in results), 1)}
 
 
 def _title(names: Collection[str]) -> str:
@@ -161,7 +146,7 @@ def _starting_at(grid: tables.Grid, column: int) -> tables.Grid:
 
 def _render(
     title: str,
-    sections: Sequence[Sequence[Record]],
+    sections: Sequence[Sequence[Result]],
     marks: Mapping[str, str],
     read_image: ReadImage | None,
     megabytes: float | None,
@@ -170,13 +155,13 @@ def _render(
     megabytes = MEGABYTES if megabytes is None else megabytes
     if not isinstance(megabytes, (int, float)) or not 0 < megabytes < math.inf:
         raise InputError(Flag("report_size"), f" is {brief(megabytes)}. Give a number of megabytes above 0.")
-    records = [record for section in sections for record in section]
-    metrics = list(dict.fromkeys(record.metric for record in records))
+    results = [result for section in sections for result in section]
+    metrics = list(dict.fromkeys(result.metric for result in results))
     meanings = {key: _meaning(key, metrics) for key in context["explained"]}
     unsampled = [
-        f"{record.name} has no samples, so its rows are not shown. Score it with return_samples=True."
-        for record in records
-        if "samples" not in record.result
+        f"{result.name} has no samples, so its rows are not shown. Score it with return_samples=True."
+        for result in results
+        if "samples" not in result
     ]
 
     def page(shown: Gallery) -> str:
@@ -187,7 +172,7 @@ def _render(
             misses_title=metrics[0].samples.misses_title,
             has_clicks=any(metric.samples.has_clicks for metric in metrics),
             meanings={key: meaning for key, meaning in meanings.items() if meaning},
-            records=records,
+            results=results,
             marks=marks,
             data=shown.data,
             notices=[*shown.notices, *unsampled],

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from PIL import Image
 
 from ..errors import InputError
-from ..files.images import open_image
-from ..files.input_file import progress
-from ..files.outputs import OutputIsInput
+from ..inputs.formats.images import open_image
+from ..outputs.claims import OutputIsInput
+from ..progress import progress
 
 # A row's `image_path` and platform -> the image file's bytes, if it can be found.
 ReadImage = Callable[[str, str | None], bytes | None]

@@ -12,19 +12,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..api import is_result
 from ..errors import InputError, Option, ScoreWarning, require_choice
-from ..files.input_file import require_file
-from ..files.outputs import Kind
-from ..files.writing import whole_file
-from ..runs.identity import named_records
-from ..runs.records import Record, unlike
-from ..scoring.comparison import NUMBER, with_breakdowns
-from ..scoring.metric import Figures
+from ..inputs.formats.input_file import require_file
+from ..outputs.claims import Kind
+from ..outputs.writing import whole_file
+from ..runs.saved import is_result
+from ..scoring.breakdowns import NUMBER
+from ..scoring.figures import Figures
+from ..scoring.likeness import unlike
+from ..scoring.result import Result
+from .entries import Entry, by_benchmark, entries_of
 from .escaping import for_terminal
+from .identity import named_results
 from .standings import benchmark_title
 from .tables import heading
-from .tabulating import Entry, by_benchmark, entries_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -61,9 +62,9 @@ def plot(results: Any, kind: str = "trend") -> "Figure":
         kind: `trend` is the headline against the number in each name, such as that of `checkpoint-500`. `target_size`
             is accuracy by the size of the target, and `eqa` the EQA curve; these two need `return_samples=True`.
     """
-    records = named_records({"": results} if is_result(results) else results, "plot")
+    runs = named_results({"": results} if is_result(results) else results, "plot")
     doubts: list[str] = []
-    figure = _draw(records, kind, doubts.append)
+    figure = _draw(runs, kind, doubts.append)
     for doubt in doubts:
         warnings.warn(ScoreWarning(doubt), stacklevel=2)
     # A notebook shows only pyplot's figures by itself.
@@ -71,11 +72,11 @@ def plot(results: Any, kind: str = "trend") -> "Figure":
     return figure
 
 
-def write_plot(records: Sequence[Record], kind: str, path: Path, tell: Callable[[str], None]) -> None:
+def write_plot(runs: Sequence[Result], kind: str, path: Path, tell: Callable[[str], None]) -> None:
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"{path}: end the name in one of {', '.join(_FORMATS)}.")
-    figure = _draw(records, kind, lambda doubt: tell(f"warning: {doubt}"))
-    for remark in (remark for record in records for remark in record.remarks):
+    figure = _draw(runs, kind, lambda doubt: tell(f"warning: {doubt}"))
+    for remark in (remark for run in runs for remark in run.remarks):
         tell(remark)
     with whole_file(path) as draft:
         draft.write_bytes(_content(figure, path.suffix[1:].lower(), 300))
@@ -89,7 +90,7 @@ def _content(figure: "Figure", form: str, dpi: int) -> bytes:
     return written.getvalue()
 
 
-def _draw(records: Sequence[Record], kind: str, warn: Callable[[str], None]) -> "Figure":
+def _draw(runs: Sequence[Result], kind: str, warn: Callable[[str], None]) -> "Figure":
     draw = _KINDS[require_choice("kind", kind, _KINDS)]
     try:
         from matplotlib import font_manager, rc_context, rcParams
@@ -97,14 +98,14 @@ def _draw(records: Sequence[Record], kind: str, warn: Callable[[str], None]) -> 
     except ImportError:
         raise InputError("Figures need matplotlib. Install it with: pip install 'gui-eval[plot]'") from None
 
-    panels = [(runs[0], _entries(runs, warn)) for runs in _benchmarks_with(records, kind, warn)]
+    panels = [(runs[0], _entries(runs, warn)) for runs in _benchmarks_with(runs, kind, warn)]
     chinese = sorted(name for name in font_manager.get_font_names() if re.search("CJK|Hei|PingFang", name))
     with rc_context(_STYLE | {"font.family": [*rcParams["font.family"], *chinese[:1]]}):
         figure = Figure(layout="constrained")
         lines = _Lines()
         for axes, (run, entries) in zip(figure.subplots(len(panels), squeeze=False)[:, 0], panels, strict=True):
             draw(axes, run, entries, lines)
-            if run.result["benchmark"] or len(panels) > 1:
+            if run["benchmark"] or len(panels) > 1:
                 axes.set_title(f"{_wrapped(benchmark_title(run))}\n{run.part}".rstrip(), fontsize=8)
             axes.tick_params(labelsize=7)
             axes.grid(axis="y", color="0.9", linewidth=0.5)
@@ -113,14 +114,14 @@ def _draw(records: Sequence[Record], kind: str, warn: Callable[[str], None]) -> 
     return figure
 
 
-def _benchmarks_with(records: Sequence[Record], kind: str, warn: Callable[[str], None]) -> list[list[Record]]:
+def _benchmarks_with(runs: Sequence[Result], kind: str, warn: Callable[[str], None]) -> list[list[Result]]:
     """The runs of each benchmark that can give this kind of figure."""
-    benchmarks = by_benchmark(records)
+    benchmarks = by_benchmark(runs)
     if kind == "trend":
         return benchmarks
-    found = [runs for runs in benchmarks if any(_data(run, run.result, kind) for run in runs)]
+    found = [runs for runs in benchmarks if any(_data(run, kind) for run in runs)]
     for run in (run for runs in found or benchmarks for run in runs):
-        if not _data(run, run.result, kind):
+        if not _data(run, kind):
             raise InputError(
                 f"{run.name or 'The run'} on {benchmark_title(run)} has no data for ",
                 Option("kind", kind),
@@ -132,23 +133,27 @@ def _benchmarks_with(records: Sequence[Record], kind: str, warn: Callable[[str],
     return found
 
 
-def _data(run: Record, result: Figures, kind: str) -> Figures | None:
+def _data(result: Result, kind: str) -> Figures | None:
     """The result's own plot if it is of this kind; or else bars from a breakdown of that name."""
     own = result.get("plot")
     if own and kind.replace("_", " ") in own["title"].lower():
         return own
-    groups = with_breakdowns(run.metric, result, [kind])["by"].get(kind, {})
+    groups = result.with_breakdowns([kind])["by"].get(kind, {})
     return {"bars": [{"label": label, **group} for label, group in groups.items()]} if groups else None
 
 
-def _entries(runs: Sequence[Record], warn: Callable[[str], None]) -> list[Entry]:
+def _entries(runs: Sequence[Result], warn: Callable[[str], None]) -> list[Entry]:
     title = benchmark_title(runs[0])
     entries, usual = entries_of(runs, title)
     for entry in entries:
         fault = unlike(runs[0].metric, entry.seeds[0], usual)
-        for doubt in [f"It is left out, since it has {fault}."] if fault else entry.warnings:
+        gaps = [f"{seed.gap}, so it is left out." for seed in entry.seeds if seed.gap]
+        for doubt in gaps[:1] or ([f"It is left out, since it has {fault}."] if fault else entry.warnings):
             warn(f"{entry.name or 'The run'} on {title}: {doubt}")
-        entry.name += " (zoom)" * ("zoom" in entry.seeds[0]["settings"] and "zoom" not in entry.name.lower())
+        if "zoom" in entry.seeds[0]["settings"] and "zoom" not in entry.name.lower():
+            entry.name += " (zoom)"
+    if not any(entry.is_ranked for entry in entries):
+        raise InputError(f"Every run on {title} is incomplete, so there is nothing to draw. Finish them first.")
     return [entry for entry in entries if entry.is_ranked]
 
 
@@ -195,7 +200,7 @@ class _Lines:
         return _LEGEND_LINE * (1 + sum(1 + name.count("\n") for name in named) / columns)
 
 
-def _trend(axes: "Axes", run: Record, entries: Sequence[Entry], lines: _Lines) -> None:
+def _trend(axes: "Axes", run: Result, entries: Sequence[Entry], lines: _Lines) -> None:
     unit, series = _series_by_step(entries)
     if series:
         axes.set_xlabel(_wrapped(unit))
@@ -232,9 +237,9 @@ def _series_by_step(entries: Sequence[Entry]) -> tuple[str, dict[str, dict[float
     return unit, series if len(series) > 1 else {"": series.popitem()[1]}
 
 
-def _target_size(axes: "Axes", run: Record, entries: Sequence[Entry], lines: _Lines) -> None:
-    def bars(seed: Figures) -> dict[str, Figures]:
-        return {bar["label"]: bar for bar in (_data(run, seed, "target_size") or {})["bars"]}
+def _target_size(axes: "Axes", run: Result, entries: Sequence[Entry], lines: _Lines) -> None:
+    def bars(seed: Result) -> dict[str, Figures]:
+        return {bar["label"]: bar for bar in (_data(seed, "target_size") or {})["bars"]}
 
     first = bars(entries[0].seeds[0])
     for at, entry in enumerate(entries):
@@ -249,7 +254,7 @@ def _target_size(axes: "Axes", run: Record, entries: Sequence[Entry], lines: _Li
     axes.set(xlabel="Target size, as a square's side (rows)", ylabel=_score_label(run), ylim=(-3, 103))
 
 
-def _eqa(axes: "Axes", run: Record, entries: Sequence[Entry], lines: _Lines) -> None:
+def _eqa(axes: "Axes", run: Result, entries: Sequence[Entry], lines: _Lines) -> None:
     (key,) = run.metric.figures_that_are("second")
     for at, entry in enumerate(entries):
         curve = np.mean([seed["plot"]["curves"][0]["values"] for seed in entry.seeds], axis=0)
@@ -263,7 +268,7 @@ def _eqa(axes: "Axes", run: Record, entries: Sequence[Entry], lines: _Lines) -> 
     axes.set(xlabel=across, ylabel=up, xlim=(0, 100), ylim=(0, None))
 
 
-def _score_label(run: Record) -> str:
+def _score_label(run: Result) -> str:
     title = heading(run.metric, run.metric.headline)
     return f"{title[0].upper()}{title[1:]} (%), 95% CI"
 

@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..files.outputs import Kind
-from ..files.tables import read_table
-from ..files.writing import whole_file, write_text
-from ..runs.records import full_samples
-from ..scoring.verdicts import Verdicts
+from ..inputs.formats.tables import read_table
+from ..outputs.claims import Kind
+from ..outputs.writing import whole_file, write_text
+from ..scoring.result import Result
 from .escaping import for_spreadsheet
 
 Samples = list[dict[str, Any]]
@@ -26,9 +25,8 @@ def _holds_samples(path: Path) -> bool:
 SAMPLES = Kind("a file of samples", _holds_samples)
 
 
-def write_samples(path: Path, verdicts: Verdicts) -> None:
-    """The result's `samples`, each with its instruction, its raw reply and its labels."""
-    samples_writer(path)(path, full_samples(verdicts)[0])
+def write_samples(path: Path, result: Result) -> None:
+    samples_writer(path)(path, result["samples"])
 
 
 def samples_writer(path: Path) -> Callable[[Path, Samples], None]:

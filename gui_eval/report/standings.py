@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ..errors import InputError, Option, Remedy
-from ..runs.records import Record, depends_on_replies, rows_of
-from ..scoring.comparison import natural_key
-from ..scoring.metric import Figures
+from ..scoring.breakdowns import natural_key
+from ..scoring.figures import Figures
+from ..scoring.likeness import depends_on_replies
+from ..scoring.result import Result, rows_of
 from .tables import BEST, SHARE, TIED, Grid, heading, share_of
 
 ALL_TITLE = "All"
@@ -52,22 +53,22 @@ class FigureColumn(NamedTuple):
         return share_of(figures, result) if self.figure == SHARE else figures.get(self.figure)
 
 
-def benchmark_header(run: Record) -> tuple[str, str]:
+def benchmark_header(run: Result) -> tuple[str, str]:
     """The benchmark's title and the config's name. Rows of no benchmark go by their metric."""
-    name, _, config = (run.result["benchmark"] or "").partition(":")
+    name, _, config = (run["benchmark"] or "").partition(":")
     if not name:
         return "own rows", run.metric.name.removeprefix("gui_")
     return run.reporting.benchmark_title or name, config.upper() if len(config) <= 2 else config
 
 
-def benchmark_title(run: Record) -> str:
-    return " ".join(benchmark_header(run)) if run.result["benchmark"] else run.metric.name
+def benchmark_title(run: Result) -> str:
+    return " ".join(benchmark_header(run)) if run["benchmark"] else run.metric.name
 
 
-def figures_of(runs: Sequence[Record], by: Sequence[str] | None = None) -> list[str]:
+def figures_of(runs: Sequence[Result], by: Sequence[str] | None = None) -> list[str]:
     """Those that the paper prints, if every run has them. A breakdown that is made from samples may not."""
-    holders = [[run.result] for run in runs]
-    holders += [[*run.result["by"][name].values()] for run in runs for name in by or () if name in run.result["by"]]
+    holders = [[run] for run in runs]
+    holders += [[*run["by"][name].values()] for run in runs for name in by or () if name in run["by"]]
     shared = [
         key
         for key in runs[0].reporting.table_figures
@@ -76,14 +77,14 @@ def figures_of(runs: Sequence[Record], by: Sequence[str] | None = None) -> list[
     return shared or [runs[0].metric.headline]
 
 
-def overall_columns(runs: Sequence[Record]) -> list[FigureColumn]:
+def overall_columns(runs: Sequence[Result]) -> list[FigureColumn]:
     """One benchmark among several."""
     figures = figures_of(runs)
     return [_column(runs[0], benchmark_header(runs[0]), figure, figures != ["accuracy"]) for figure in figures]
 
 
 def _column(
-    run: Record, above: Sequence[str], figure: str, names_figure: bool, group: tuple[str, str] | None = None
+    run: Result, above: Sequence[str], figure: str, names_figure: bool, group: tuple[str, str] | None = None
 ) -> FigureColumn:
     short = run.metric.figures[figure].short if figure in run.metric.figures else ""
     fields = {group[0]: heading(run.metric, group[0])} if group and above[1:] else {}
@@ -95,10 +96,9 @@ def _column(
     return FigureColumn((*above, (short or figure) * names_figure), figure, group, paper_header=for_paper)
 
 
-def paper_columns(runs: Sequence[Record], by: Sequence[str] | None = None) -> list[FigureColumn]:
+def paper_columns(runs: Sequence[Result], by: Sequence[str] | None = None) -> list[FigureColumn]:
     """`by` replaces the paper's breakdowns."""
-    results = [run.result for run in runs]
-    known = list(dict.fromkeys(name for result in results for name in result["by"]))
+    known = list(dict.fromkeys(name for result in runs for name in result["by"]))
     for name in by or ():
         if name not in known:
             held = dict.fromkeys([*known, *(label for run in runs for label in run.labels)])
@@ -107,8 +107,8 @@ def paper_columns(runs: Sequence[Record], by: Sequence[str] | None = None) -> li
                 Remedy(" Score them with ", Option("by", name), "."),
             )
     declared = [name for name in runs[0].reporting.table if name in known]
-    few = [name for name, groups in results[0]["by"].items() if len(groups) <= _MOST_OWN_COLUMNS]
-    names = list(by or declared or ([] if results[0]["benchmark"] else few[:1]))
+    few = [name for name, groups in runs[0]["by"].items() if len(groups) <= _MOST_OWN_COLUMNS]
+    names = list(by or declared or ([] if runs[0]["benchmark"] else few[:1]))
     groups = [(header, (name, label)) for name in names for label, header in _headers(runs, name, names).items()]
     depth = max((len(header) for header, _ in groups), default=1)
     has_margin = any(header[0] == ALL_TITLE for header, _ in groups)
@@ -121,14 +121,14 @@ def paper_columns(runs: Sequence[Record], by: Sequence[str] | None = None) -> li
         for figure in [SHARE] if group and group[0] in shares else figures:
             columns.append(_column(runs[0], above, figure, len(figures) > 1 or bool(shares), group))
     beside = runs[0].metric.figures_that_are("beside")
-    return columns + [_column(runs[0], (), key, True) for key in beside if any(key in result for result in results)]
+    return columns + [_column(runs[0], (), key, True) for key in beside if any(key in result for result in runs)]
 
 
-def _headers(runs: Sequence[Record], name: str, names: Sequence[str]) -> dict[str, tuple[str, ...]]:
+def _headers(runs: Sequence[Result], name: str, names: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """Each label of a breakdown with its header, in the paper's order."""
-    results, titles = [run.result for run in runs], runs[0].reporting.titles
+    titles = runs[0].reporting.titles
     places = {label: at for at, label in enumerate(titles)}
-    labels = {label for result in results for label in result["by"].get(name, ())}
+    labels = {label for result in runs for label in result["by"].get(name, ())}
     parts = {label: label.rsplit("/", name.count("/")) for label in labels}
     # Beside platform/difficulty, the difficulties alone are those of all platforms.
     above = (ALL_TITLE,) if any(other.endswith(f"/{name}") for other in names) else ()
@@ -136,7 +136,7 @@ def _headers(runs: Sequence[Record], name: str, names: Sequence[str]) -> dict[st
         above = (name,)
     # Labels that the paper lacks have the order that their metric gives them, or else that of their numbers.
     orders = [run.label_orders.get(field, ()) for run in runs for field in name.split("/")]
-    orders += [result["by"].get(name, ()) for result in results if depends_on_replies(runs[0].metric, name)]
+    orders += [result["by"].get(name, ()) for result in runs if depends_on_replies(runs[0].metric, name)]
     for order in sorted(orders, key=len, reverse=True):
         for label in order:
             places.setdefault(label, len(places))

@@ -4,16 +4,18 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from ..runs.records import Record, depends_on_replies
 from ..scoring.comparison import Comparison
-from ..scoring.metric import Figure, Figures, Metric, figures_in
+from ..scoring.figures import Figure, Figures, figures_in
+from ..scoring.likeness import depends_on_replies
+from ..scoring.metric import Metric
+from ..scoring.result import Result
 
 BEST, TIED = "*", "†"
 # In place of a score, for groups that are outcomes: their share of all rows.
 SHARE = "share"
 
 _MOST_COLUMNS = 8
-_NOT_SIDE_FIGURES = ("correct", "total", "ci_low", "ci_high", "benchmark_total")
+_NOT_SIDE_FIGURES = ("correct", "total", "ci_low", "ci_high", "benchmark_total", "complete")
 
 
 class Grid(NamedTuple):
@@ -41,29 +43,28 @@ class Grid(NamedTuple):
         return [" ".join(filter(None, path)) for path in zip(*self.groups, self.header, strict=True)]
 
 
-def headline(run: Record) -> str:
-    key, result = run.metric.headline, run.result
-    return (
-        f"{key} {result[key]:.2f} ({result['correct']:,} of {result['total']:,}), "
-        f"95% interval {result['ci_low']:.2f} to {result['ci_high']:.2f}"
+def headline(run: Result) -> str:
+    key = run.metric.headline
+    line = (
+        f"{key} {run[key]:.2f} ({run['correct']:,} of {run['total']:,}), "
+        f"95% interval {run['ci_low']:.2f} to {run['ci_high']:.2f}"
     )
+    return f"{run.gap}; {line}" if run.gap else line
 
 
-def side_figures(run: Record, everything: bool = False) -> dict[str, str]:
+def side_figures(run: Result, everything: bool = False) -> dict[str, str]:
     """The numbers of the run other than the headline's own: all, or those that add to it."""
-    metric, result = run.metric, run.result
+    metric = run.metric
 
     def is_news(key: str) -> bool:
-        role, value = metric.figures.get(key, Figure("")).role, result[key]
-        is_headline = isinstance(value, float) and abs(value - result[metric.headline]) < 1e-9
+        role, value = metric.figures.get(key, Figure("")).role, run[key]
+        is_headline = isinstance(value, float) and abs(value - run[metric.headline]) < 1e-9
         return role == "second" or not (role == "detail" or value == 0 or is_headline)
 
     keys = [
-        key
-        for key in result
-        if isinstance(result[key], (int, float)) and key not in (metric.headline, *_NOT_SIDE_FIGURES)
+        key for key in run if isinstance(run[key], (int, float)) and key not in (metric.headline, *_NOT_SIDE_FIGURES)
     ]
-    return {key: show(result[key]) for key in keys if everything or is_news(key)}
+    return {key: show(run[key]) for key in keys if everything or is_news(key)}
 
 
 def heading(metric: Metric, key: str, for_paper: bool = True) -> str:
@@ -78,35 +79,35 @@ def show(value: float) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:.2f}"
 
 
-def grids(run: Record, for_paper: bool = False) -> list[Grid]:
-    by = run.result["by"]
+def grids(run: Result, for_paper: bool = False) -> list[Grid]:
+    by = run["by"]
     crossed = [name for name in by if _fits_crossed(name, by)]
     margins = {part for name in crossed for part in name.split("/")}
-    figures = [key for key in (*run.metric.figures_that_are("weighted"), run.metric.headline) if key in run.result]
+    figures = [key for key in (*run.metric.figures_that_are("weighted"), run.metric.headline) if key in run]
     tables = [
         _crossed(run, name, figure)
         for name in crossed
         for figure in ([SHARE] if depends_on_replies(run.metric, name) else figures)
     ]
     tables += [_simple(run, name, for_paper) for name in by if name not in crossed and name not in margins]
-    declared = [key for key in run.metric.figures_that_are("table") if key in run.result]
+    declared = [key for key in run.metric.figures_that_are("table") if key in run]
     return [_of_figure(run, key, for_paper) for key in declared] + tables
 
 
-def _of_figure(run: Record, key: str, for_paper: bool) -> Grid:
-    rows = {name: row if isinstance(row, Mapping) else {key: row} for name, row in run.result[key].items()}
+def _of_figure(run: Result, key: str, for_paper: bool) -> Grid:
+    rows = {name: row if isinstance(row, Mapping) else {key: row} for name, row in run[key].items()}
     columns = list(dict.fromkeys(column for row in rows.values() for column in row))
     cells = [[name, *(_cell(run, row, each) for each in columns)] for name, row in rows.items()]
     return Grid(run.metric.figures[key].title or key, _header(run, columns, for_paper), cells)
 
 
-def _header(run: Record, keys: Sequence[str], for_paper: bool) -> list[str]:
+def _header(run: Result, keys: Sequence[str], for_paper: bool) -> list[str]:
     return ["", *(heading(run.metric, key, for_paper) for key in keys)]
 
 
-def _cell(run: Record, group: Figures | None, key: str) -> str:
+def _cell(run: Result, group: Figures | None, key: str) -> str:
     if key == SHARE:
-        return show(share_of(group, run.result))
+        return show(share_of(group, run))
     return "-" if not group or group.get(key) is None else show(group[key])
 
 
@@ -114,13 +115,13 @@ def share_of(group: Figures | None, result: Figures) -> float:
     return 100 * group["total"] / result["total"] if group else 0.0
 
 
-def overall_grid(run: Record, for_paper: bool = False) -> Grid:
-    figures, result = _group_figures(run), run.result
-    return Grid("overall", _header(run, figures, for_paper), [["All", *(show(result[key]) for key in figures)]])
+def overall_grid(run: Result, for_paper: bool = False) -> Grid:
+    figures = _group_figures(run)
+    return Grid("overall", _header(run, figures, for_paper), [["All", *(show(run[key]) for key in figures)]])
 
 
 def comparison_grids(
-    comparison: Figures, of_a: Record, names: Sequence[str] = ("A", "B"), for_paper: bool = False
+    comparison: Figures, of_a: Result, names: Sequence[str] = ("A", "B"), for_paper: bool = False
 ) -> list[Grid]:
     """The whole runs, then each breakdown."""
     runs, key = (comparison["a"], comparison["b"]), of_a.metric.headline
@@ -147,7 +148,7 @@ def comparison_grids(
         ]
 
     overall = Grid(
-        f"{key}, A minus B", header, [row("All", comparison, runs)], notes=[("", of_a.part)] * bool(of_a.part)
+        f"{key}, A minus B", header, [row("All", comparison, runs)], notes=[("", of_a.part)] if of_a.part else []
     )
     return [overall, *(Grid(f"by {name}", header, rows(name)) for name in comparison["by"])]
 
@@ -161,8 +162,8 @@ def _fits_crossed(name: str, by: Figures) -> bool:
     return len(parts) == 2 and all(part in by for part in parts) and len(by[parts[0]]) <= _MOST_COLUMNS
 
 
-def _crossed(run: Record, name: str, figure: str) -> Grid:
-    result, by = run.result, run.result["by"]
+def _crossed(run: Result, name: str, figure: str) -> Grid:
+    by = run["by"]
     across, down = name.split("/")
     columns = _titled(run, by[across])
 
@@ -173,13 +174,13 @@ def _crossed(run: Record, name: str, figure: str) -> Grid:
         row(title, [*(by[name].get(f"{column}/{label}") for column in columns), by[down][label]])
         for label, title in _titled(run, by[down]).items()
     ]
-    rows.append(row("All", [*(by[across][column] for column in columns), result]))
+    rows.append(row("All", [*(by[across][column] for column in columns), run]))
     return Grid(f"{figure} by {across} and {down}", ["", *columns.values(), "All"], rows)
 
 
-def _simple(run: Record, name: str, for_paper: bool) -> Grid:
-    result, groups = run.result, run.result["by"][name]
-    titled = [*((title, groups[label]) for label, title in _titled(run, groups).items()), ("All", result)]
+def _simple(run: Result, name: str, for_paper: bool) -> Grid:
+    groups = run["by"][name]
+    titled = [*((title, groups[label]) for label, title in _titled(run, groups).items()), ("All", run)]
     figures = [SHARE, "total"] if depends_on_replies(run.metric, name) else _group_figures(run)
     lines = [
         _header(run, figures, for_paper),
@@ -190,12 +191,12 @@ def _simple(run: Record, name: str, for_paper: bool) -> Grid:
     return Grid(f"by {name}", lines[0], lines[1:])
 
 
-def _group_figures(run: Record) -> list[str]:
+def _group_figures(run: Result) -> list[str]:
     keys = (*run.metric.figures_that_are("headline", "second", "weighted", "column"), "correct", "total")
-    return [key for key in keys if run.result.get(key) is not None]
+    return [key for key in keys if run.get(key) is not None]
 
 
-def _titled(run: Record, labels: Collection[str]) -> dict[str, str]:
+def _titled(run: Result, labels: Collection[str]) -> dict[str, str]:
     """The labels of a breakdown with their titles, in the paper's order."""
     titles = run.reporting.titles
     return {label: titles.get(label, label) for label in (*titles, *labels) if label in labels}

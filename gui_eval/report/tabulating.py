@@ -2,26 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import product
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-
-from ..catalog.benchmarks import CONFIGS
-from ..catalog.published import OVERALL, PUBLICATIONS, Published, holds_for, published_scores
+from ..benchmarks.builtin import CONFIGS
+from ..benchmarks.published import OVERALL, PUBLICATIONS, Published, holds_for, published_scores
 from ..errors import InputError, Option, brief
-from ..files.tables import read_table
-from ..rows.cells import fold, lacks_number, to_key, to_numbers
-from ..runs.identity import named_records
-from ..runs.records import Record, have_same_rows, rows_of, unlike, why_not_seeds
-from ..scoring.comparison import clusters_of, counted, paired_with, scores_of, with_breakdowns
-from ..scoring.intervals import clustered_p_value
-from ..scoring.metric import Figures, Metric
+from ..inputs.cells import fold
+from ..scoring.result import Result, is_chosen_part, rows_of
+from .baselines import Baseline, read_baselines
+from .entries import Entry, by_benchmark, entries_of, is_tied
+from .identity import named_results
 from .standings import (
     COSTS,
     LEVEL,
@@ -38,114 +33,7 @@ from .tables import SHARE
 
 # Releases of one benchmark differ by a few rows: by less than this share.
 _OTHER_RELEASE = 0.01
-_MODEL_COLUMNS = ("model", "name", "run", "method")
 _OVERALL_NAMES = ("", OVERALL, "overall", "average", "avg")
-
-
-@dataclass
-class Entry:
-    """The runs of one name on one benchmark."""
-
-    name: str
-    seeds: list[Figures]
-    notes: list[str] = field(default_factory=list)
-    is_ranked: bool = True
-
-    @property
-    def warnings(self) -> list[str]:
-        return list(dict.fromkeys(warning for seed in self.seeds for warning in seed["warnings"]))
-
-
-def entries_of(records: Sequence[Record], title: str) -> tuple[list[Entry], Figures]:
-    """The entries of one benchmark, and a result whose rows and rules are those that the ranked ones share."""
-    metric = records[0].metric
-    entries: dict[str, Entry] = {}
-    for record in records:
-        entry = entries.setdefault(record.name, Entry(record.name, [], [record.part] * bool(record.part)))
-        if entry.seeds and (fault := why_not_seeds(metric, record.result, entry.seeds[0])):
-            remedy = ""
-            if "rows" in fault:
-                remedy = " If they are shards of one run, score their files together: `gui-eval score A B --save`."
-            elif fault.startswith("recipe") and not all(
-                "seed" in each["settings"] for each in (record.result, entry.seeds[0])
-            ):
-                remedy = " If only the request's seed differs, score their replies again with this release."
-            raise InputError(
-                f"Two runs on {title} are named {record.name!r}, which makes them seeds of one run, "
-                f"but the later has {fault}. Give each its own name.{remedy}"
-            )
-        entry.seeds.append(record.result)
-
-    alike: list[list[Figures]] = []
-    for result in (entry.seeds[0] for entry in entries.values()):
-        if same := next((results for results in alike if not unlike(metric, result, results[0])), None):
-            same.append(result)
-        else:
-            alike.append([result])
-    parts = [record.result for record in records if record.part]
-
-    def merit(same: list[Figures]) -> tuple[bool, bool, int, int]:
-        is_whole = not any(same[0] is part for part in parts)
-        return not same[0]["settings"].get("only_predicted"), is_whole, len(same), rows_of(same[0])
-
-    usual = max(alike, key=merit)[0]
-    for entry in entries.values():
-        if fault := unlike(metric, entry.seeds[0], usual):
-            entry.notes.append(f"Not comparable, so not ranked: it has {fault}.")
-            entry.is_ranked = False
-        if zoom := entry.seeds[0]["settings"].get("zoom"):
-            entry.notes.append(f"With zoom: each row was asked again on a crop of {zoom} of each side.")
-    return list(entries.values()), usual
-
-
-def is_tied(metric: Metric, entry: Entry, best: Entry) -> bool | None:
-    """Whether a paired test cannot tell the two apart. None if one of them has no samples to test."""
-    if not all("samples" in seed for seed in (*entry.seeds, *best.seeds)):
-        return None
-    seeds = [*best.seeds, *entry.seeds]
-    rows = counted(*(paired_with(metric, seeds[0]["samples"], seed["samples"]) for seed in seeds))
-    scores = [scores_of(metric, seed, own) for seed, own in zip(seeds, rows, strict=True)]
-    differences = np.mean(scores[: len(best.seeds)], axis=0) - np.mean(scores[len(best.seeds) :], axis=0)
-    return clustered_p_value(differences, clusters_of(metric, rows[0])) >= LEVEL
-
-
-class Baseline(NamedTuple):
-    """One figure of a user's file of others' scores."""
-
-    model: str
-    # Its benchmark, group and figure, as far as the file names them.
-    column: str
-    condition: str
-    value: float
-    source: str
-    place: str
-    file: Path
-
-
-def read_baselines(path: Path) -> Iterator[Baseline]:
-    """A line for each model and a column for each figure; or a line for each figure, with its `value`."""
-    table = read_table(path)
-    columns = {str(name).strip(): table.column(name) for name in table.names}
-    known = {name.lower(): name for name in columns}
-    model = next((known[name] for name in _MODEL_COLUMNS if name in known), None)
-    if model is None:
-        raise InputError(f"{path} has no column `model`. Its columns are: {', '.join(columns)}.")
-    texts = {
-        name: columns.pop(known[name])
-        for name in ("benchmark", "group", "figure", "settings", "source", "notes")
-        if name in known
-    }
-    for row, name in enumerate(map(to_key, columns.pop(model))):
-        text = defaultdict(str, {key: to_key(cells[row]) or "" for key, cells in texts.items()})
-        for title, cells in columns.items():
-            cell = to_key(cells[row]) or ""
-            if lacks_number(cell) or not cell.strip("-\u2013\u2014") or title.startswith(("sd ", "Unnamed: ")):
-                continue
-            own = "" if title.lower() in ("value", "score") else title
-            column = " ".join(filter(None, (text["benchmark"], text["group"], text["figure"], own)))
-            numbers = to_numbers([cell.removesuffix("%").replace(",", ".")]) or [np.nan]
-            place = f"{table.place(row)}: {brief(cell)} under {brief(title)}"
-            yield Baseline(name or "", column, text["settings"], numbers[0], text["source"] or path.name, place, path)
 
 
 def tabulate(
@@ -174,46 +62,27 @@ def tabulate(
     >>> tabulate(runs)["All"].to_dict()
     {'AB': 100.0, 'AC': 50.0}
     """
-    records = named_records(results, "tabulate")
+    results = named_results(results, "tabulate")
     by, rows = ([each] if isinstance(each, str) else each for each in (by, rows))
-    return standings_of(records, published, by, rows, cost).frame()
-
-
-def by_benchmark(records: Sequence[Record]) -> list[list[Record]]:
-    """Rows of no benchmark join the one benchmark that has the same rows, or else each other by their metric."""
-    sections = defaultdict(list)
-    named = [record for record in records if record.result["benchmark"] and record.metric.fields.are_replies]
-    for record in records:
-        others = () if record.result["benchmark"] else named
-        alike = {each.result["benchmark"]: each for each in others if have_same_rows(each.result, record.result)}
-        if len(alike) == 1:
-            (twin,) = alike.values()
-            taken = {key: twin.result.get(key) for key in ("benchmark", "benchmark_total")}
-            record = record._replace(result={**record.result, **taken}, reporting=twin.reporting)
-        sections[record.result["benchmark"] or f"~{record.result['metric']}"].append(record)
-    # A benchmark's configs stand side by side, so that one header can span them.
-    benchmarks = list(dict.fromkeys(key.partition(":")[0] for key in sections))
-    return [sections[key] for key in sorted(sections, key=lambda key: (benchmarks.index(key.partition(":")[0]), key))]
+    return standings_of(results, published, by, rows, cost).frame()
 
 
 def standings_of(
-    records: Sequence[Record],
+    results: Sequence[Result],
     published: Any = False,
     by: Sequence[str] | None = None,
     rows: Sequence[str] | None = None,
     cost: bool = False,
 ) -> Standings:
-    records = [run._replace(result=with_breakdowns(run.metric, run.result, by or ())) for run in records]
-    benchmarks, table = by_benchmark(records), Standings("Runs by benchmarks")
+    results = [run.with_breakdowns(by or ()) for run in results]
+    benchmarks, table = by_benchmark(results), Standings("Runs by benchmarks")
     if by and len(benchmarks) > 1:
         raise InputError(f"Columns by {', '.join(by)} need runs of one benchmark, but there are {len(benchmarks)}.")
-    for record in records:
-        table.rows.setdefault(Row(record.name), len(table.rows))
-        for remark in record.remarks:
+    for result in results:
+        table.rows.setdefault(Row(result.name), len(table.rows))
+        for remark in result.remarks:
             table.caution(remark)
-    sources = published if isinstance(published, (list, tuple)) else [published or bool(rows)]
-    files = [Path(each).expanduser() for each in sources if isinstance(each, (str, PathLike))]
-    has_ours = any(each and not isinstance(each, (str, PathLike)) for each in sources)
+    has_ours, files = _published_sources(published, rows)
     baselines = [baseline for file in files for baseline in read_baselines(file)]
     choice, sections, fitting = _Choice(rows or ()), [], set()
     for runs in benchmarks:
@@ -232,6 +101,13 @@ def standings_of(
         _add_average(table, sections)
     table.remarks = list(dict.fromkeys(table.remarks))
     return table
+
+
+def _published_sources(published: Any, rows: Sequence[str] | None) -> tuple[bool, list[Path]]:
+    """Whether the scores that ship with the package are wanted, and the user's own files of scores."""
+    sources = published if isinstance(published, (list, tuple)) else [published or bool(rows)]
+    files = [Path(each).expanduser() for each in sources if isinstance(each, (str, PathLike))]
+    return any(each and not isinstance(each, (str, PathLike)) for each in sources), files
 
 
 def _check_fit(table: Standings, file: Path, baselines: Sequence[Baseline], fitting: set[Baseline]) -> None:
@@ -298,7 +174,7 @@ class _Section:
     """Puts one benchmark's runs into the table."""
 
     def __init__(
-        self, table: Standings, runs: Sequence[Record], by: Sequence[str] | None, is_alone: bool, choice: _Choice
+        self, table: Standings, runs: Sequence[Result], by: Sequence[str] | None, is_alone: bool, choice: _Choice
     ) -> None:
         self.table, self.run, self.metric, self.choice = table, runs[0], runs[0].metric, choice
         title, figures = benchmark_title(runs[0]), figures_of(runs, by)
@@ -316,7 +192,7 @@ class _Section:
         if not are_shares and (lacking := [figure for figure in figures_of(runs) if figure not in figures]):
             table.caution(f"The columns hold {figures[0]}. For {lacking[0]}, score the runs with this breakdown.")
         for row, entry in self.entries.items():
-            seeds = [f"Mean and standard deviation of {len(entry.seeds)} seeds."] * (len(entry.seeds) > 1)
+            seeds = [f"Mean and standard deviation of {len(entry.seeds)} seeds."] if len(entry.seeds) > 1 else []
             self._note(row, *seeds, *entry.notes, *entry.warnings)
             table.cautions |= {self.prefix + warning for warning in entry.warnings}
         for column in columns:
@@ -335,7 +211,7 @@ class _Section:
             if column.figure in known:
                 self._add_column(column)
         if not known:
-            self.table.caution(f"{self.prefix}No run has tokens or seconds. Only `gui-eval run` records them.")
+            self.table.caution(f"{self.prefix}No run has tokens or seconds. Only `gui-eval run` results them.")
 
     def rank(self) -> None:
         for at, rivals in self.rivals.items():
@@ -398,7 +274,7 @@ class _Section:
         return {_plain("".join(parts)) for parts in (column.header, *product(benchmarks, groups, figures))}
 
     def _has_rows(self, total: int) -> bool:
-        return abs(rows_of(self.usual) / total - 1) < _OTHER_RELEASE and "only_predicted" not in self.usual["settings"]
+        return abs(rows_of(self.usual) / total - 1) < _OTHER_RELEASE and not is_chosen_part(self.usual)
 
     def add_published(self) -> None:
         usual = self.usual

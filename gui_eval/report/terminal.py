@@ -5,8 +5,8 @@ import sys
 import unicodedata
 from collections.abc import Sequence
 
-from ..runs.records import Record
-from ..scoring.metric import Figures
+from ..scoring.figures import Figures
+from ..scoring.result import Result
 from .escaping import for_terminal
 from .tables import BEST, Grid, comparison_grids, grids, headline, show_p, side_figures
 
@@ -15,7 +15,7 @@ _LONGEST_CELL = 120
 _STYLES = {"bold": 1, "dim": 2, "italic": 3, "yellow": 33}
 
 
-def print_result(run: Record, all_figures: bool = False) -> None:
+def print_result(run: Result, all_figures: bool = False) -> None:
     print_line(headline(run), "bold")
     if run.part:
         print_line(run.part)
@@ -24,10 +24,10 @@ def print_result(run: Record, all_figures: bool = False) -> None:
         print_line("   ".join(figures[start : start + 4]))
     for grid in grids(run):
         print_grid(grid)
-    print_line("\n" + run.result["signature"], "dim")
+    print_line("\n" + run["signature"], "dim")
 
 
-def print_comparison(comparison: Figures, a: Record, b: Record) -> None:
+def print_comparison(comparison: Figures, a: Result, b: Result) -> None:
     print_line(f"A: {headline(a)}\nB: {headline(b)}\n{a.part or b.part}".rstrip())
     print_line(
         f"A - B: {comparison['difference']:+.2f}, "
@@ -41,7 +41,7 @@ def print_comparison(comparison: Figures, a: Record, b: Record) -> None:
     )
     for key in a.metric.figures_that_are("second"):
         if (difference := comparison.get(f"{key}_difference")) is not None:
-            print_line(f"{key}: A {a.result[key]:.2f}, B {b.result[key]:.2f}, A - B {difference:+.2f}")
+            print_line(f"{key}: A {a[key]:.2f}, B {b[key]:.2f}, A - B {difference:+.2f}")
     for grid in comparison_grids(comparison, a)[1:]:
         print_grid(grid)
     if flipped := comparison["flipped"]:
@@ -51,7 +51,7 @@ def print_comparison(comparison: Figures, a: Record, b: Record) -> None:
         ]
         more = f" (first {_FLIPS_SHOWN} of {len(flipped):,}; --json has all)" if len(flipped) > _FLIPS_SHOWN else ""
         print_grid(Grid(f"rows that flipped{more}", ["id", "A", "B"], rows), holds_text=True)
-    print_line(f"\nA: {a.result['signature']}\nB: {b.result['signature']}", "dim")
+    print_line(f"\nA: {a['signature']}\nB: {b['signature']}", "dim")
 
 
 def print_line(text: str, style: str = "") -> None:

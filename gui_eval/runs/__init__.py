@@ -1,1 +1,1 @@
-"""A user's result files, run folders and replies files -> a judged run."""
+"""The stored formats: replies files and saved results."""

@@ -8,16 +8,17 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from ..catalog.benchmarks import GOLD_KEYWORDS, declared_config
+from ..benchmarks.catalog import declared_config
+from ..coordinates.convention import Coordinates
+from ..coordinates.gold import GOLD_KEYWORDS
+from ..coordinates.presets import preset_name
 from ..errors import InputError, brief
-from ..files.json_text import json_document
-from ..files.writing import digest_of
-from ..keywords import keywords_of
-from ..models.convention import Coordinates
-from ..models.presets import preset_name
-from ..rows.cells import is_absent, to_key
-from ..rows.failures import CUT_OFF
-from ..rows.table import Table, to_keys
+from ..inputs.cells import is_absent, to_key
+from ..inputs.failures import CUT_OFF
+from ..inputs.formats.json_text import json_document
+from ..inputs.table import Table, to_keys
+from ..outputs.writing import digest_of
+from ..settings import keywords_of
 
 # The column that holds the format's version.
 MARK = "gui_eval_replies"

@@ -8,24 +8,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import Flag, InputError
-from ..files.input_file import require_file
-from ..files.json_text import json_values
-from ..files.locking import locked
-from ..files.outputs import Kind, Output, claimed, start_of
-from ..files.writing import whole_file
-from ..rows.cells import to_key
-from ..rows.failures import CUT_OFF
-from ..rows.table import Table, index_by_id
-from .replies import (
-    FORMAT_VERSION,
-    MARK,
-    ROUND,
-    SETTINGS,
-    contrast,
-    has_former_preset,
-    rounds_of,
-    settings_of,
-)
+from ..inputs.cells import to_key
+from ..inputs.failures import CUT_OFF
+from ..inputs.formats.input_file import require_file
+from ..inputs.formats.json_text import json_values
+from ..inputs.table import Table, index_by_id
+from ..outputs.claims import Kind, Output, claimed, start_of
+from ..outputs.locking import locked
+from ..outputs.writing import whole_file
+from .replies import FORMAT_VERSION, MARK, ROUND, SETTINGS, contrast, has_former_preset, rounds_of, settings_of
 
 # The version comes first in a line, so that even a torn first line shows who wrote it.
 _LINE_START = f'{{"{MARK}":'.encode()

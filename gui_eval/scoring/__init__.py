@@ -1,1 +1,1 @@
-"""Answers -> verdicts -> summary, for each metric."""
+"""The values that all metrics share: Cases, Verdicts, Metric and Result; and the statistics on them."""

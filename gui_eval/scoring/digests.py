@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..rows.cells import to_text
-from ..rows.table import Column
+from ..inputs.cells import to_text
+from ..inputs.table import Column
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 

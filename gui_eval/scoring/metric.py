@@ -3,23 +3,16 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, NamedTuple, TypedDict, TypeVar
+from typing import Any, Literal, NamedTuple
 
+from ..coordinates.convention import Notation
 from ..errors import require_known
-from ..keywords import keywords_of, picked
-from ..models.convention import Notation
-from ..rows.fields import Fields
-from ..rows.table import Column, Table
-from .settings import ReplySettings, Settings
-
-if TYPE_CHECKING:
-    from .verdicts import Verdicts
-
-_Settings = TypeVar("_Settings", bound=Settings, covariant=True)
-
-# A result of any metric, or a group of one of its breakdowns; and one of its samples. Their keys are the metric's.
-Figures = Mapping[str, Any]
-Sample = Mapping[str, Any]
+from ..inputs.fields import Fields
+from ..inputs.table import Column, Table
+from ..settings import ReplySettings, Settings, keywords_of, picked
+from .cases import Cases
+from .figures import ANSWER_FACTS, Figure, Figures, ReplyResult, Sample, figures_in
+from .verdicts import Verdicts
 
 PLATFORMS = {
     "os_windows": "Windows",
@@ -35,91 +28,6 @@ _TITLES = PLATFORMS | {label: label for label in (*GROUNDING_TYPES, *DIFFICULTIE
 QUESTION_FIELDS = ("question", "instruction")
 
 
-class Figure(NamedTuple):
-    """A number in a result or a sample."""
-
-    meaning: str
-    # headline: the main figure. second: shown with the headline, and compared between runs. weighted: has tables of
-    # its own. column: is in the table of each breakdown. beside: follows the overall figure in a table of runs.
-    # table: is a dict of rows, each a number or a dict of numbers, and is shown as a table. detail: is printed only
-    # on request.
-    role: Literal["headline", "second", "weighted", "column", "beside", "table", "detail", "other"] = "other"
-    # In place of the key: on a page, and in a table's header.
-    title: str = ""
-    short: str = ""
-    # A sample holds it in 0-1, but a page shows it from 0 to 100.
-    is_share: bool = False
-
-
-ANSWER_FACTS = {
-    "answer": Figure("What was read from the reply."),
-    "reference": Figure("What the answer is compared with.", title="gold"),
-}
-
-
-class Finding(TypedDict):
-    message: str
-    # Keywords to add to the call, or None for one to leave out. Empty if no keyword helps.
-    arguments: dict[str, object]
-    # The headline that the call then gives.
-    score: float
-
-
-class Result(TypedDict, total=False):
-    """The keys that the results of all metrics share. Scores run from 0 to 100."""
-
-    correct: Annotated[int, Figure("Rows that are right.")]
-    total: Annotated[int, Figure("Rows that were scored.")]
-    missing: Annotated[int, Figure("Rows without a prediction. They count as wrong.")]
-    extra: Annotated[int, Figure("Predictions without a reference, which `ignore_extra` left out.")]
-    ci_low: Annotated[float, Figure("The lower end of the 95% interval.")]
-    ci_high: Annotated[float, Figure("The upper end of the 95% interval.")]
-    # Field -> label -> the figures of those rows.
-    by: dict[str, dict[str, dict[str, float]]]
-    warnings: list[str]
-    findings: list[Finding]
-    # The `pairing`, and the column of each field.
-    reading: dict[str, str]
-    metric: str
-    benchmark: str | None
-    benchmark_total: Annotated[
-        int | None, Figure("Rows in the benchmark's release, or None. `total` is less for a part.")
-    ]
-    # Only for a benchmark of the user's: what a table needs in place of its file.
-    benchmark_declaration: dict[str, object]
-    settings: dict[str, str | float | bool | None]
-    signature: str
-    samples: list[Sample]
-    # Comes with the samples: what a report draws.
-    plot: dict[str, Any]
-
-
-class ReplyResult(Result, total=False):
-    """The keys of every metric that reads a model's replies."""
-
-    unparsed: Annotated[int, Figure("Replies in which no answer could be read. They count as wrong.")]
-    ambiguous: Annotated[int, Figure("Replies that hold another answer besides the one that was read.")]
-    accuracy_upper_bound: Annotated[
-        float, Figure("The accuracy if an ambiguous reply counted as right whenever any of its answers is.")
-    ]
-    file_agreement: Annotated[float, Figure("The share of rows on which the file's own verdict is the same as ours.")]
-    pass_at_k: Annotated[
-        dict[str, float],
-        Figure("With `attempts`: for each k, the chance that one of k attempts at a row is right.", "table", "pass@k"),
-    ]
-    vote_accuracy: Annotated[
-        float,
-        Figure("With `attempts`: the accuracy of each row's commonest answer, or the click nearest to the others."),
-    ]
-    # Only for the replies of `gui-eval run`.
-    # `reused` counts those that the output held before the run began.
-    reused: int
-    prompt_tokens: int
-    completion_tokens: int
-    request_seconds: float
-    median_seconds: float
-
-
 class Reporting(NamedTuple):
     """How results are reported. The defaults are MMBench-GUI's, and a field that the rows lack is passed over."""
 
@@ -129,9 +37,7 @@ class Reporting(NamedTuple):
         *("platform/grounding_type", "platform/difficulty"),
     )
     # More figures of the whole run, by their key. A function returns None where its figure does not apply.
-    also: Mapping[str, Callable[["Verdicts"], float | None]] = {}
-    # A weighted figure is taken within the groups of the first of these, which then count by their size.
-    strata: tuple[str, ...] = ()
+    also: Mapping[str, Callable[[Verdicts], float | None]] = {}
     # The paper's table: the breakdowns whose groups are its columns, before the overall figure; and the figures that
     # it prints for each, if they are not just the headline.
     table: tuple[str, ...] = ()
@@ -185,17 +91,19 @@ class Prompting(NamedTuple):
     stored_field: str = "question"
     # Where the model's coordinates are written, if anywhere.
     coordinates_in: Literal["reply", "prompt"] | None = None
-    # The option of `gui-eval run` that asks about a row again.
+    # The option of `gui-eval run` that asks about a row again. The judge then gets `Cases.rounds`.
     second_round: Literal["zoom", "circular"] | None = None
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(frozen=True, kw_only=True)
 class Metric:
+    """A metric's declaration. Each folder in `tasks/` has one."""
+
     name: str
     fields: Fields
-    # A function of a Batch and a Setup.
-    judge: Callable[..., "Verdicts"]
-    # A subclass of Result, whose numbers are annotated with their Figure. One of them is the headline.
+    # Takes the cases, and an instance of `settings`.
+    judge: Callable[[Cases, Any], Verdicts]
+    # A subclass of ResultKeys, whose numbers are annotated with their Figure. One of them is the headline.
     result: type
     settings: type[Settings] = Settings
     samples: SampleView = SampleView()
@@ -205,13 +113,14 @@ class Metric:
     prompting: Prompting | None = None
     # (Predictions, references) -> how surely their columns call for this metric. 0 is not at all.
     claim: Callable[[Table, Table], int] = lambda _, __: 0
-    # Settles what only the metric knows of its predictions, before they are paired.
-    prepare: Callable[[Table], Table] = lambda answers: answers
     # The conventions in which another tool may have written what it parsed from a reply, as keywords.
     parsed_forms: Sequence[Mapping[str, object]] = ()
     # What the two main arguments take, for docstrings.
     predictions_doc: str = "Raw replies, or a dict of them by id."
     references_doc: str = "The gold values, or rows that hold them: dicts, a DataFrame or a Dataset."
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
     @cached_property
     def figures(self) -> dict[str, Figure]:
@@ -261,21 +170,3 @@ class Metric:
         }
         lines = "".join(f"    {name}: {doc}\n" for name, doc in docs.items())
         return f"Returns a dict. Scores run from 0 to 100, and a figure that does not apply is left out:\n{lines}"
-
-
-@dataclass(eq=False, repr=False)
-class Setup(Generic[_Settings]):
-    """All that a run is judged with, apart from its rows."""
-
-    metric: Metric
-    settings: _Settings
-    benchmark: str | None = None
-    reporting: Reporting = Reporting()
-    benchmark_total: int | None = None
-    # Of a user's benchmark, which a result carries along.
-    declaration: Mapping[str, object] | None = None
-
-
-def figures_in(result: type) -> dict[str, Figure]:
-    """The keys of a TypedDict that are annotated with their Figure."""
-    return {key: hint.__metadata__[0] for key, hint in result.__annotations__.items() if hasattr(hint, "__metadata__")}

@@ -23,14 +23,14 @@ from gui_eval.apps.examples import action_examples
 from gui_eval.apps.page import Bench, launch, page
 from gui_eval.apps.views import Fact, code_view, verdict_view
 from gui_eval.errors import InputError
-from gui_eval.files.images import open_image
+from gui_eval.inputs.cells import to_structure
+from gui_eval.inputs.formats.images import open_image
+from gui_eval.inputs.table import Table
+from gui_eval.pipeline.values import Judged
 from gui_eval.report.overlay import draw_sample
-from gui_eval.rows.cells import to_structure
-from gui_eval.rows.table import Table
-from gui_eval.scoring.action_match import ACTION_MATCH
-from gui_eval.scoring.protocols import PROTOCOLS
-from gui_eval.scoring.summary import samples, summarise
-from gui_eval.scoring.verdicts import Verdicts
+from gui_eval.scoring.samples import samples_of
+from gui_eval.tasks.action_match.metric import ACTION_MATCH
+from gui_eval.tasks.action_match.protocols import PROTOCOLS
 
 EXAMPLES = action_examples()
 EXAMPLE_FILE = """\
@@ -45,25 +45,25 @@ def arguments_of(values: Values) -> tuple[dict[str, Any], Mapping[str, Any]]:
     return {"action": to_structure(values["action"]), "image_size": size}, read_settings(values)
 
 
-def judged(values: Values) -> Verdicts:
+def judged(values: Values) -> Judged:
     row, settings = arguments_of(values)
     return judge(ACTION_MATCH, [values["reply"]], Table.from_rows([row], lambda _: "Gold action"), **settings)
 
 
 def score(values: Values, path: str) -> list[str]:
-    verdicts, (row, settings) = judged(values), arguments_of(values)
-    action = ACTION_MATCH.samples.outcome(samples(verdicts)[0])
-    figures = [Fact("action", "action", action, "What was read from the reply.")] * bool(action)
-    for name, own in summarise(verdicts)["protocols"].items():
+    run, (row, settings) = judged(values), arguments_of(values)
+    action = ACTION_MATCH.samples.outcome(samples_of(run.verdicts)[0])
+    figures = [Fact("action", "action", action, "What was read from the reply.")] if action else []
+    for name, own in run.verdicts.run_figures()["protocols"].items():
         figures.append(Fact(name, name, VERDICTS[own.get("accuracy")], f"A hit lies {PROTOCOLS[name].reach}."))
-    view = verdict_view(verdicts, "The action is the recorded one.", figures)
+    view = verdict_view(run, "The action is the recorded one.", figures)
     return [view, code_view(path, predictions=[values["reply"]], references=[row], **settings)]
 
 
 def paint(values: Values) -> list[Any]:
     picture = open_image(EXAMPLES[values["example"]]["image"])
     with suppress(InputError):  # The verdict's place says what is wrong.
-        picture = draw_sample(picture, samples(judged(values))[0])
+        picture = draw_sample(picture, samples_of(judged(values).verdicts)[0])
     return [picture, macro("caption", values["example"])]
 
 

@@ -6,7 +6,7 @@ import evaluate
 
 from gui_eval.api import score
 from gui_eval.hub.adapter import FEATURES, GuiMetric
-from gui_eval.scoring.action_match import ACTION_MATCH
+from gui_eval.tasks.action_match.metric import ACTION_MATCH
 
 _CITATION = """\
 @article{li2024androidcontrol,

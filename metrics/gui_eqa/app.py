@@ -4,14 +4,16 @@ from typing import Any
 
 import gradio as gr
 
+from gui_eval.api import judge
 from gui_eval.apps.controls import Values, read_settings, setting_controls, show_live
 from gui_eval.apps.examples import episodes_example
 from gui_eval.apps.page import Bench, launch, page
 from gui_eval.apps.views import code_view, run_view
-from gui_eval.files.tables import parse_table
-from gui_eval.rows.containers import to_plain
-from gui_eval.runs.run_inputs import RunInputs
-from gui_eval.scoring.eqa import EQA, EqaVerdicts
+from gui_eval.inputs.containers import to_plain
+from gui_eval.inputs.formats.tables import parse_table
+from gui_eval.pipeline.report import report_to_show
+from gui_eval.tasks.eqa.judge import EqaVerdicts
+from gui_eval.tasks.eqa.metric import EQA
 
 EXAMPLE_FILE = """\
 id,platform,steps,success
@@ -22,19 +24,19 @@ ABOUT_EPISODES = "CSV or JSON Lines, with steps and a reward or success; perhaps
 
 def score(values: Values, path: str) -> list[str]:
     settings = read_settings(values)
-    run = RunInputs(metric=EQA.name, may_load_datasets=False).open([parse_table(values["episodes"], "Episodes")])
-    verdicts = run.judge(**settings)
+    run = judge(EQA, parse_table(values["episodes"], "Episodes"), **settings)
+    verdicts = run.verdicts
     assert isinstance(verdicts, EqaVerdicts)
     code = code_view(path, ("success_rate", "eqa"), predictions=episodes_of(verdicts), **settings)
-    return [run_view(verdicts, list_misses=False), code]
+    return [run_view(report_to_show(run), verdicts.remarks(), list_misses=False), code]
 
 
 def episodes_of(verdicts: EqaVerdicts) -> list[dict[str, Any]]:
     """As they were read, in Python's own types. A crashed one is the failure that it counts as."""
     read, rows = verdicts.episodes, []
     taken = verdicts.steps if read.steps is None else read.steps
-    labels = {name: column for name in ("id", "platform") if (column := verdicts.batch.answers.get(name)) is not None}
-    for row, crashed in enumerate(verdicts.batch.missing):
+    labels = {name: column for name in ("id", "platform") if (column := verdicts.cases.answers.get(name)) is not None}
+    for row, crashed in enumerate(verdicts.cases.missing):
         steps, reward = (verdicts.steps[row], 0) if crashed else (taken[row], read.reward[row])
         rows.append({name: to_plain(column[row]) for name, column in labels.items()})
         if read.steps is not None:

@@ -6,7 +6,7 @@ import evaluate
 
 from gui_eval.api import score
 from gui_eval.hub.adapter import FEATURES, GuiMetric
-from gui_eval.scoring.eqa import EQA
+from gui_eval.tasks.eqa.metric import EQA
 
 _CITATION = """\
 @article{wang2025mmbenchgui,

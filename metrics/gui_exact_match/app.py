@@ -21,9 +21,9 @@ from gui_eval.apps.controls import (
 from gui_eval.apps.examples import exact_match_examples
 from gui_eval.apps.page import Bench, launch, page
 from gui_eval.apps.views import code_view, verdict_view
-from gui_eval.files.images import open_image
-from gui_eval.rows.table import Table
-from gui_eval.scoring.exact_match import EXACT_MATCH
+from gui_eval.inputs.formats.images import open_image
+from gui_eval.inputs.table import Table
+from gui_eval.tasks.exact_match.metric import EXACT_MATCH
 
 EXAMPLES = exact_match_examples()
 EXAMPLE_FILE = """\
@@ -36,8 +36,8 @@ ABOUT_OPTIONS = "One a line, with or without its letter. None for free text."
 def score(values: Values, path: str) -> list[str]:
     options, settings = read_options(values["options"]), read_settings(values)
     row = {"answer": values["answer"]} | ({"options": options} if options else {})
-    verdicts = judge(EXACT_MATCH, [values["reply"]], Table.from_rows([row], lambda _: "Gold answer"), **settings)
-    view = verdict_view(verdicts, "The reply states the gold answer.", options=options)
+    run = judge(EXACT_MATCH, [values["reply"]], Table.from_rows([row], lambda _: "Gold answer"), **settings)
+    view = verdict_view(run, "The reply states the gold answer.", options=options)
     return [view, code_view(path, predictions=[values["reply"]], references=[row], **settings)]
 
 

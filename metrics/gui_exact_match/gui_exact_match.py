@@ -6,7 +6,7 @@ import evaluate
 
 from gui_eval.api import score
 from gui_eval.hub.adapter import FEATURES, GuiMetric
-from gui_eval.scoring.exact_match import EXACT_MATCH
+from gui_eval.tasks.exact_match.metric import EXACT_MATCH
 
 _CITATION = """\
 @article{wang2025mmbenchgui,

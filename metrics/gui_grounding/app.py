@@ -21,11 +21,12 @@ from gui_eval.apps.controls import (
 from gui_eval.apps.examples import grounding_examples
 from gui_eval.apps.page import Bench, launch, page
 from gui_eval.apps.views import Fact, code_view, hint_view, verdict_view
-from gui_eval.errors import InputError
+from gui_eval.errors import Finding, InputError
+from gui_eval.inputs.cells import to_numbers
+from gui_eval.inputs.table import Table
 from gui_eval.report.overlay import draw
-from gui_eval.rows.cells import to_numbers
-from gui_eval.rows.table import Table
-from gui_eval.scoring.grounding import GROUNDING, GroundingVerdicts
+from gui_eval.tasks.grounding.metric import GROUNDING
+from gui_eval.tasks.grounding.verdicts import GroundingVerdicts
 
 EXAMPLES = grounding_examples()
 # The first example's target is so small that the click would cover its box.
@@ -58,10 +59,11 @@ def score(values: Values, path: str) -> list[str]:
     row, settings = arguments_of(values, screen)
     if not values["box"].strip():
         return [hint_view("Click two opposite corners of the target on the screenshot, or type its “Gold box”.")]
-    verdicts = judge(GROUNDING, [values["reply"]], Table.from_rows([row], lambda _: "Gold box"), **settings)
+    run = judge(GROUNDING, [values["reply"]], Table.from_rows([row], lambda _: "Gold box"), **settings)
+    verdicts = run.verdicts
     assert isinstance(verdicts, GroundingVerdicts)
     if doubt := screen.doubt():
-        verdicts.batch.warnings.insert(0, doubt)
+        run = run._replace(findings=[Finding.remark(doubt), *run.findings])
     reading, model = verdicts.interpretation, verdicts.resolved["model"]
     abstained = reading.written.abstained[0]
     context: dict[str, Any] = {"praise": "There is no target, and the reply says so."}
@@ -72,9 +74,9 @@ def score(values: Values, path: str) -> list[str]:
         read_as = Fact("convention", "read as", describe(reading.predicted), f"{source}.")
         context = {"praise": "The click lies in the gold target.", "figures": [read_as]}
         if not (verdicts.correct[0] or reading.regions.no_target[0]):
-            context["other_hits"] = other_hits(reading, verdicts.setup.settings)
+            context["other_hits"] = other_hits(reading, verdicts.settings)
     code = code_view(path, predictions=[values["reply"]], references=[row], **settings)
-    return [verdict_view(verdicts, **context), code]
+    return [verdict_view(run, **context), code]
 
 
 def paint(values: Values) -> list[Any]:

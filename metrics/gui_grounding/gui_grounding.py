@@ -6,7 +6,7 @@ import evaluate
 
 from gui_eval.api import score
 from gui_eval.hub.adapter import FEATURES, GuiMetric
-from gui_eval.scoring.grounding import GROUNDING
+from gui_eval.tasks.grounding.metric import GROUNDING
 
 _CITATION = """\
 @article{wang2025mmbenchgui,

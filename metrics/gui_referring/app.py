@@ -10,8 +10,8 @@ from gui_eval.apps.controls import Values, at_every_change, fill_from, show_live
 from gui_eval.apps.examples import referring_examples
 from gui_eval.apps.page import Bench, launch, page
 from gui_eval.apps.views import code_view, verdict_view
-from gui_eval.rows.table import Table
-from gui_eval.scoring.referring import REFERRING
+from gui_eval.inputs.table import Table
+from gui_eval.tasks.referring.metric import REFERRING
 
 EXAMPLES = referring_examples()
 EXAMPLE_FILE = """\
@@ -22,8 +22,8 @@ id,prediction,description
 
 def score(values: Values, path: str) -> list[str]:
     reply, description = values["reply"], values["description"]
-    verdicts = judge(REFERRING, [reply], Table.from_rows([{"description": description}], lambda _: "Gold description"))
-    view = verdict_view(verdicts, marked="The longest shared text is marked. Case and punctuation count.")
+    run = judge(REFERRING, [reply], Table.from_rows([{"description": description}], lambda _: "Gold description"))
+    view = verdict_view(run, marked="The longest shared text is marked. Case and punctuation count.")
     return [view, code_view(path, predictions=[reply], references=[description])]
 
 

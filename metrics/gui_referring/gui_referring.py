@@ -6,7 +6,7 @@ import evaluate
 
 from gui_eval.api import score
 from gui_eval.hub.adapter import FEATURES, GuiMetric
-from gui_eval.scoring.referring import REFERRING
+from gui_eval.tasks.referring.metric import REFERRING
 
 _CITATION = """\
 @article{andesvl2025,

@@ -17,7 +17,7 @@ import pytest
 from PIL import Image
 
 import gui_eval
-from gui_eval.publishing.bundle import bundle, write_bundles
+from gui_eval.hub.bundle import bundle, write_bundles
 from gui_eval.sample import FOLDER
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")

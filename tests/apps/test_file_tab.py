@@ -14,16 +14,16 @@ from gui_eval.api import judge
 from gui_eval.cli import options
 from gui_eval.cli.main import main
 from gui_eval.errors import option_style
-from gui_eval.report.page import render_page
+from gui_eval.pipeline.report import report, report_to_show
+from gui_eval.report.page import render_run
 from gui_eval.sample import FOLDER
-from gui_eval.scoring.metrics import METRICS
-from gui_eval.scoring.summary import summarise
+from gui_eval.tasks.metrics import METRICS
 
 gr = pytest.importorskip("gradio", reason="gradio is not installed")
 
 from gui_eval.apps.controls import style_of_controls  # noqa: E402
 from gui_eval.apps.file_tab import file_controls, judge_uploads  # noqa: E402
-from gui_eval.apps.views import run_view, verdict_view  # noqa: E402
+from gui_eval.apps.views import run_view  # noqa: E402
 
 STORED_RUN = Path(__file__).parent.parent / "stored" / "replies_v1.jsonl"
 L2 = FOLDER / "mmbench_gui" / "L2_annotations.json"
@@ -40,7 +40,7 @@ def score(metric, predictions, references=(), **typed):
     values |= {"predictions": list(map(str, predictions)), "references": list(map(str, references))}
     with option_style(style_of_controls(controls)):
         try:
-            return summarise(judge_uploads(METRICS[metric], values)[0])
+            return dict(report(judge_uploads(METRICS[metric], values)[0]))
         except InputError as error:
             return str(error)
 
@@ -125,7 +125,7 @@ def test_shards_are_one_run(tmp_path):
 def test_the_report_compares_conventions_where_one_is_in_doubt():
     values = {"predictions": [str(FOLDER / "scripted" / "l2_gemini-2.5.jsonl")], "references": [str(L2)]}
     verdicts, note = judge_uploads(METRICS["gui_grounding"], values)
-    assert "as scored" in render_page(verdicts, "run")
+    assert "as scored" in render_run(report_to_show(verdicts))
     assert "paired with L2_annotations.json" in note
 
 
@@ -135,8 +135,8 @@ def test_a_settings_choices_are_those_of_its_metavar():
 
 
 def test_a_row_that_is_not_counted_is_no_miss():
-    verdicts = judge(METRICS["gui_exact_match"], ["A"], ["B"])
-    assert ("status miss" in verdict_view(verdicts), "1 of 1 misses" in run_view(verdicts)) == (True, True)
-    details = verdicts.details()
-    verdicts.details = lambda: details | {"correct": [None], "status": ["skipped"]}
-    assert ('neutral">skipped' in verdict_view(verdicts), "misses" in run_view(verdicts)) == (True, False)
+    gold = [{"action": {"type": "wait"}}, {"action": {"type": "open_app", "text": "Maps"}}]
+    run = judge(METRICS["gui_action_match"], ['{"action": "back"}'] * 2, gold, protocol="agentcpm")
+    result = report_to_show(run)
+    assert [sample["correct"] for sample in result["samples"]] == [False, None]
+    assert "1 of 1 misses" in run_view(result, [])

@@ -24,8 +24,9 @@ def test_compare_two_models(command):
 def test_compare_episodes_when_one_run_lost_a_task(command, tmp_path):
     (tmp_path / "a.csv").write_text("id,reward,steps\nx,1,3\ny,1,3\n")
     (tmp_path / "b.csv").write_text("id,reward,steps\ny,1,9\n")
-    result = command.json("compare", tmp_path / "b.csv", tmp_path / "a.csv")
-    assert (result["difference"], result["only_b"], result["a"]["missing"]) == (-50, 1, 1)
+    assert "--only-predicted" in command("compare", tmp_path / "b.csv", tmp_path / "a.csv").err
+    result = command.json("compare", tmp_path / "b.csv", tmp_path / "a.csv", "--only-predicted")
+    assert (result["difference"], result["total"]) == (0, 1)
 
 
 def test_demo(command, tmp_path, monkeypatch):

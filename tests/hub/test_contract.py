@@ -89,7 +89,7 @@ def finish(metric, case, **inputs):
 def test_the_result(case):
     result = case.expected()
     assert json.loads(json.dumps(result, allow_nan=False)) == result
-    assert {type(value) for value in result.values()} <= {int, float, str, list, dict, type(None)}
+    assert {type(value) for value in result.values()} <= {bool, int, float, str, list, dict, type(None)}
     assert (result[case.headline], result["correct"], result["total"]) == (50, 2, 4)
     assert result.get("unparsed", 0) + result["missing"] == 1
     assert 0 <= result["ci_low"] < 50 < result["ci_high"] <= 100

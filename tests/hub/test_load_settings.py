@@ -9,7 +9,7 @@ import pytest
 
 import gui_eval
 from gui_eval.folders import METRICS_FOLDER
-from gui_eval.publishing.bundle import bundle
+from gui_eval.hub.bundle import bundle
 
 LONG_SUCCESS = [{"steps": 30, "success": True}]
 CENTRE = {"predictions": ["(500, 500)"], "references": [{"bbox": [40, 40, 60, 60], "image_size": [100, 100]}]}

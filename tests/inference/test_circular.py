@@ -7,10 +7,10 @@ import pytest
 from loopback_model import refusal
 from PIL import Image
 
-from gui_eval.catalog.benchmarks import CONFIGS
-from gui_eval.data.loading import make_builder
-from gui_eval.runs.rounds import later_rounds
+from gui_eval.benchmarks.builtin import CONFIGS
+from gui_eval.benchmarks.loading import make_builder
 from gui_eval.sample import FOLDER
+from gui_eval.tasks.exact_match.rotations import later_rounds
 
 ROWS = [
     row | {"options": dict(zip("ABCDEF", row["options"], strict=False))}
@@ -137,4 +137,4 @@ def test_own_questions_whose_first_request_failed(run, score, model, tmp_path):
     model.answer = lambda request: ["A", "B", refusal(400), "B"][request.number]
     result = run("--references", references, "--circular", "--concurrency", 1, dataset="").result
     assert result["circular_accuracy"] == score("--references", references).result["circular_accuracy"] == 50
-    assert "Only the 1 answered rows of 2" in score().err
+    assert [score().result[key] for key in ("accuracy", "missing", "complete")] == [50, 1, False]

@@ -6,7 +6,7 @@ import threading
 import pytest
 from loopback_model import completion, refusal
 
-from gui_eval.catalog.benchmarks import CONFIGS
+from gui_eval.benchmarks.builtin import CONFIGS
 from gui_eval.cli.main import main
 from gui_eval.inference.refusals import adaptation_for, own_words, remedy_for
 from gui_eval.sample import FOLDER
@@ -46,9 +46,7 @@ def test_a_recipe_is_sent_stored_and_signed(run, score, model, lines, recipe):
     [line] = lines()
     assert (line["gui_eval_replies"], json.loads(line["recipe"])["request"]) == (3, {"top_k": 1, "top_p": 0.9})
     assert outcome.result["settings"]["recipe"] != "default"
-    assert (
-        score("--data-dir", FOLDER, "--only-predicted").result["settings"].items() > outcome.result["settings"].items()
-    )
+    assert score("--data-dir", FOLDER).result["settings"] == outcome.result["settings"]
 
 
 @pytest.mark.parametrize(

@@ -177,8 +177,9 @@ def test_shards_of_a_zoomed_run_score_together(ask, score, model, tmp_path):
     for shard, file in enumerate(files, 1):
         ask("--zoom", 0.5, "--shard", f"{shard}/2", "--output", file)
     assert [score(files=files).result[key] for key in ("accuracy_before_zoom", "correct", "warnings")] == [0, 2, []]
-    assert "Only the 1 answered rows of 2" in score(files=files[:1]).err
-    assert score("--references", tmp_path / "rows.jsonl", files=files[:1]).result["accuracy"] == 50
+    assert "Only the rows asked for, 1 of 2" in score(files=files[:1]).err
+    part = score("--references", tmp_path / "rows.jsonl", files=files[:1]).result
+    assert (part["total"], part["benchmark_total"], part["settings"]["part"]) == (1, 2, True)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import doctest
 import re
+from functools import partial
 
 import datasets
 import numpy as np
@@ -10,9 +11,9 @@ from PIL import Image
 
 import gui_eval
 from gui_eval import InputError, build_messages
-from gui_eval.geometry.boxes import FORMATS
+from gui_eval.coordinates.boxes import FORMATS
+from gui_eval.coordinates.presets import PRESETS, find_preset
 from gui_eval.inference import prompts
-from gui_eval.models.presets import PRESETS, find_preset
 from gui_eval.sample import FOLDER
 
 WIDGET = {"description": "搜索按钮", "bbox": [0.41, 0.22, 0.47, 0.26], "image_size": [1920, 1080]}
@@ -51,8 +52,8 @@ def load(dataset):
     ],
 )
 def test_the_box_is_in_the_models_convention(keywords, expected):
-    assert text_of(WIDGET, template="{box}", **keywords) == expected
-    assert expected in text_of(WIDGET, **keywords)
+    assert text_of(WIDGET, metric="referring", template="{box}", **keywords) == expected
+    assert expected in text_of(WIDGET, metric="referring", **keywords)
 
 
 @pytest.mark.parametrize("kind", [np.float64, np.float32])
@@ -145,14 +146,15 @@ def test_options_and_hint():
     ],
 )
 def test_no_field_depends_on_the_gold(row, gold):
+    asked = partial(text_of, metric="referring" if row is WIDGET else None)
     with pytest.raises(InputError) as listing:
-        text_of(row, template="")
+        asked(row, template="")
     every_field = " ".join(re.findall(r"\{\w+\}", str(listing.value)))
     for template in (None, every_field):
-        assert text_of(row | gold, template=template) == text_of(row, template=template)
+        assert asked(row | gold, template=template) == asked(row, template=template)
     for name in gold:
         with pytest.raises(InputError, match="is no field"):
-            text_of(row | gold, template=f"{every_field} {{{name}}}")
+            asked(row | gold, template=f"{every_field} {{{name}}}")
 
 
 @pytest.mark.parametrize("dataset", CONFIGS)
@@ -171,7 +173,9 @@ def test_the_size_may_come_from_the_image():
 
 
 def test_a_relative_scale_needs_no_size():
-    assert text_of(WIDGET | {"image_size": None}, model="qwen3-vl") == text_of(WIDGET, model="qwen3-vl")
+    assert text_of(WIDGET | {"image_size": None}, metric="referring", model="qwen3-vl") == text_of(
+        WIDGET, metric="referring", model="qwen3-vl"
+    )
 
 
 @pytest.mark.parametrize(
@@ -183,9 +187,10 @@ def test_a_relative_scale_needs_no_size():
         ({"instruction": "Book a train", "task_id": "1"}, {}, "needs an agent"),
         (CHOICE | {"options": None}, {}, "without options"),
         (TARGET | {"image_size": None}, {}, "screenshot's size"),
-        (WIDGET | {"image_size": None}, {"model": "qwen2.5-vl"}, "screenshot's size"),
-        (WIDGET | {"bbox": [0.5, 0.5, 0.1, 0.1]}, {}, "x2 < x1"),
-        (WIDGET, {"model": "qwen"}, "qwen2.5-vl"),
+        (WIDGET | {"image_size": None}, {"metric": "referring", "model": "qwen2.5-vl"}, "screenshot's size"),
+        (WIDGET | {"bbox": [0.5, 0.5, 0.1, 0.1]}, {"metric": "referring"}, "x2 < x1"),
+        (WIDGET, {}, "Say which"),
+        (WIDGET, {"metric": "referring", "model": "qwen"}, "qwen2.5-vl"),
     ],
 )
 def test_bad_input(row, keywords, message):

@@ -4,11 +4,12 @@ import pytest
 from PIL import Image
 
 import gui_eval
-from gui_eval import InputError, ScoreWarning, build_messages
-from gui_eval.catalog.benchmarks import CONFIGS, find_config
-from gui_eval.data.loading import make_builder
+from gui_eval import InputError, build_messages
+from gui_eval.benchmarks.builtin import CONFIGS
+from gui_eval.benchmarks.catalog import find_config
+from gui_eval.benchmarks.loading import make_builder
+from gui_eval.coordinates.convention import Coordinates
 from gui_eval.inference.recipe import Recipe, example_names
-from gui_eval.models.convention import Coordinates
 from gui_eval.sample import FOLDER
 
 L2 = find_config("mmbench_gui:l2")
@@ -120,8 +121,8 @@ def test_bad_arguments(row, keywords, message):
 
 
 @pytest.mark.parametrize("row", [{"description": "the save icon"}, {"description": "保存", "data_type": "icon"}])
-def test_a_description_alone_never_puts_the_box_into_a_prompt_in_silence(row):
-    with pytest.warns(ScoreWarning, match="holds its box.*metric='grounding'"):
+def test_a_description_alone_never_puts_the_box_into_a_prompt(row):
+    with pytest.raises(InputError, match="Say which: metric='grounding'"):
         build_messages(row | BOX)
     for said in ({"metric": "grounding"}, {"benchmark": "mmbench_gui:l2"}, {"recipe": "may-refuse"}):
         asked = build_messages(row | BOX, model="qwen3-vl", **said)[0]["content"][1]["text"]
@@ -130,13 +131,10 @@ def test_a_description_alone_never_puts_the_box_into_a_prompt_in_silence(row):
     assert (row["description"] in named, "410" in named) == (False, True)
 
 
-def test_a_referring_row_is_known_by_its_columns_and_a_part_of_one_is_a_guess(recwarn):
+def test_a_referring_row_is_known_by_its_columns():
     row = gui_eval.load_dataset("andesui", "referring", data_dir=FOLDER / "andesui", split="test")[0]
     expected = build_messages(row, benchmark="andesui:referring")
     assert build_messages(row | {"description": "007"}) == expected
-    assert not [warning for warning in recwarn if warning.category is ScoreWarning]
-    with pytest.warns(ScoreWarning, match="holds its box"):
-        assert build_messages({name: row[name] for name in ("description", "bbox", "image")}) == expected
 
 
 def test_resize_gives_the_image_the_size_that_the_prompt_names():

@@ -79,7 +79,9 @@ def test_a_model_is_asked_and_its_run_resumes(tmp_path):
         return ['{"action": "swipe", "from": [500, 800], "to": [500, 200]}'] * len(conversations)
 
     for _ in range(2):
-        result = gui_eval.evaluate_model(generate, "android_control:low", tmp_path, "qwen3-vl", data_dir=FOLDER)
+        result = gui_eval.evaluate_model(
+            generate, "android_control:low", tmp_path, "qwen3-vl", data_dir=FOLDER, reuse=True
+        )
     assert (len(asked), result["correct"], result["total"], result["warnings"]) == (9, 1, 9, [])
 
 

@@ -252,9 +252,9 @@ def test_the_folder_itself_may_be_a_link(tmp_path, folder):
 @pytest.mark.parametrize(
     ("limit", "message"),
     [
-        ("gui_eval.data.screenshots.MAX_UNPACKED_BYTES", "unpacks to over the limit"),
-        ("gui_eval.files.input_file.MAX_IMAGE_BYTES", "item 1.*MiB for an image"),
-        ("gui_eval.files.images.MAX_IMAGE_PIXELS", "item 1.*over the limit of 100 pixels"),
+        ("gui_eval.benchmarks.files.screenshots.MAX_UNPACKED_BYTES", "unpacks to over the limit"),
+        ("gui_eval.inputs.formats.input_file.MAX_IMAGE_BYTES", "item 1.*MiB for an image"),
+        ("gui_eval.inputs.formats.images.MAX_IMAGE_PIXELS", "item 1.*over the limit of 100 pixels"),
     ],
 )
 def test_limits(tmp_path, monkeypatch, limit, message):

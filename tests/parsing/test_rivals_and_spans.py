@@ -8,7 +8,7 @@ import pytest
 from json_lines import CASES, read_lines
 
 from gui_eval import InputError
-from gui_eval.scoring.clicks import read_clicks, span_of
+from gui_eval.coordinates.clicks import read_clicks, span_of
 
 
 def read(*replies, parser="default"):

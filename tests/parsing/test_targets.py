@@ -2,7 +2,7 @@ import pytest
 from json_lines import CASES, read_lines
 
 from gui_eval import score_grounding
-from gui_eval.scoring.clicks import read_clicks
+from gui_eval.coordinates.clicks import read_clicks
 
 pytestmark = pytest.mark.filterwarnings("ignore::gui_eval.ScoreWarning")
 

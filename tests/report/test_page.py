@@ -16,11 +16,13 @@ from gui_eval import InputError, score_grounding, write_report
 from gui_eval.api import judge
 from gui_eval.cli.main import main
 from gui_eval.errors import option_style
-from gui_eval.report.page import render_page, render_run, render_runs
-from gui_eval.runs.records import Record
+from gui_eval.pipeline.report import report_to_show
+from gui_eval.report.page import render_run, render_runs
+from gui_eval.runs.saved import as_result
 from gui_eval.sample import FOLDER
-from gui_eval.scoring.grounding import GROUNDING
 from gui_eval.scoring.metric import SampleView
+from gui_eval.scoring.result import Result
+from gui_eval.tasks.grounding.metric import GROUNDING
 
 INTENDED = json.loads((FOLDER / "scripted" / "intended.json").read_text())
 MARKUP = "</script><script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\"><!--"
@@ -348,8 +350,12 @@ def test_rows_with_other_ids_are_paired_by_content_and_flips_come_first(open_rep
     assert texts(page, "article b") == ["1"]
 
 
+def render_page(run, title, *arguments, **keywords):
+    return render_run(report_to_show(run).named(title), *arguments, **keywords)
+
+
 def record(name, rows):
-    return Record.of(score_grounding([row["reply"] for row in rows], rows, return_samples=True), name)
+    return as_result(score_grounding([row["reply"] for row in rows], rows, return_samples=True), name)
 
 
 @pytest.mark.parametrize(
@@ -451,7 +457,7 @@ def test_back_and_a_click_outside_close_a_picture(open_report, misses):
 
 
 def test_pictures_open_and_close_in_a_notebook(open_html, tmp_path):
-    report = write_report(record("run", clicks("00")).result, tmp_path / "run.html")
+    report = write_report(record("run", clicks("00")), tmp_path / "run.html")
     frame = open_html(report._repr_html_()).frames[1]
     frame.click(".picture")
     frame.click("text=Close")
@@ -470,7 +476,7 @@ def steps(name, *samples):
     usual = {"correct": False, "status": "wrong", "did": "scroll up", "reference": "scroll down", "kind": "scroll"}
     usual |= {"point": None, "bbox": None, "point_scale": "pixel", "image_size": [1000, 2000], "episode_id": "e"}
     rows = [usual | {"id": n} | sample for n, sample in enumerate(samples)]
-    return Record(name, {**record(name, clicks("0")).result, "samples": rows}, STEPS, STEPS.reporting, ["kind"])
+    return Result({**record(name, clicks("0")), "samples": rows}, STEPS, STEPS.reporting, name, ["kind"])
 
 
 SKIPPED, RIGHT = {"correct": None, "status": "skipped"}, {"correct": True, "status": "correct"}

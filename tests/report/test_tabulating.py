@@ -2,16 +2,17 @@ import csv
 import math
 import sys
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import released
 
 from gui_eval import InputError, ScoreWarning, compare, plot, score_eqa, score_exact_match, score_grounding, tabulate
-from gui_eval.catalog import published
-from gui_eval.catalog.benchmarks import CONFIGS
+from gui_eval.benchmarks import published
+from gui_eval.benchmarks.builtin import CONFIGS
 from gui_eval.report.tabulating import standings_of
-from gui_eval.runs.records import Record
+from gui_eval.runs.saved import as_result
 
 pytestmark = pytest.mark.filterwarnings("ignore::gui_eval.ScoreWarning")
 
@@ -88,7 +89,8 @@ def test_runs_that_are_not_comparable_are_noted_and_not_ranked():
     gold = dict.fromkeys("abcd", "A")
     runs = {
         "part": score_exact_match({"a": "A"}, gold, only_predicted=True, return_samples=True),
-        "whole": score_exact_match({"a": "A", "b": "A"}, gold, return_samples=True),
+        "lacking": score_exact_match({"a": "A", "b": "A", "c": "A"}, gold, return_samples=True),
+        "whole": score_exact_match(dict(zip("abcd", "AABB", strict=True)), gold, return_samples=True),
         "weak": score_exact_match(dict(zip("abcd", "ABBB", strict=True)), gold, return_samples=True),
         "other": score_exact_match(dict.fromkeys("wxyz", "A"), dict.fromkeys("wxyz", "A"), return_samples=True),
     }
@@ -97,7 +99,7 @@ def test_runs_that_are_not_comparable_are_noted_and_not_ranked():
     notes = table["notes"]
     assert "1 rows instead of 4" in notes["part"]
     assert "not the full benchmark's score" in notes["part"]
-    assert ("other rows" in notes["other"], "2 of 4 rows are missing" in notes["whole"]) == (True, True)
+    assert ("other rows" in notes["other"], "1 of 4 rows" in notes["lacking"]) == (True, True)
     assert notes["weak"] == ""
     limits = tabulate({"a": episodes(2), "b": episodes(2), "c": episodes(2, max_steps=15)})["notes"]
     assert limits.tolist() == ["", "", "Not comparable, so not ranked: it has max_steps 15 instead of 50."]
@@ -178,9 +180,9 @@ def test_a_run_that_is_not_comparable_is_not_the_best_on_average():
 
 
 def test_the_average_is_of_the_headline_wherever_the_paper_prints_it():
-    first = Record.of(episodes(4, benchmark="mmbench_gui:l3"), "a")
-    first = first._replace(reporting=first.reporting._replace(table_figures=("eqa", "success_rate")))
-    table = standings_of([first, Record.of(run("11", benchmark="screenspot:v2"), "a")]).frame()
+    first = as_result(episodes(4, benchmark="mmbench_gui:l3"), "a")
+    first = replace(first, reporting=first.reporting._replace(table_figures=("eqa", "success_rate")))
+    table = standings_of([first, as_result(run("11", benchmark="screenspot:v2"), "a")]).frame()
     assert table["Average"].tolist() == [75]
 
 

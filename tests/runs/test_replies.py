@@ -6,8 +6,8 @@ import pytest
 
 import gui_eval
 from gui_eval import InputError
-from gui_eval.files.tables import read_table
-from gui_eval.rows.table import Table
+from gui_eval.inputs.formats.tables import read_table
+from gui_eval.inputs.table import Table
 from gui_eval.runs.replies import settings_of, stored_settings
 from gui_eval.runs.replies_file import open_replies
 from gui_eval.sample import FOLDER

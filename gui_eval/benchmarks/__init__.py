@@ -1,0 +1,1 @@
+"""Each benchmark's declaration beside its loader, and what the loaders share."""

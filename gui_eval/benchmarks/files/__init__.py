@@ -1,0 +1,1 @@
+"""Finds and reads a benchmark's annotations and screenshots."""

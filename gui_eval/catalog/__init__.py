@@ -1,1 +1,0 @@
-"""One declaration for each benchmark."""

@@ -1,0 +1,1 @@
+"""Boxes, scales and resize rules, and how each model family writes coordinates."""

@@ -1,1 +1,0 @@
-"""A benchmark's files -> a Dataset or a prepared folder."""

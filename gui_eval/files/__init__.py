@@ -1,1 +1,0 @@
-"""File formats: text, tables, workbooks, images, and writing them whole."""

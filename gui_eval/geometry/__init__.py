@@ -1,1 +1,0 @@
-"""Boxes, scales and resize rules."""

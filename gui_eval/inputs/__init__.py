@@ -1,0 +1,1 @@
+"""What a user has -> a table, its fields, and the ways to pair it with gold."""

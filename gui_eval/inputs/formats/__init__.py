@@ -1,0 +1,1 @@
+"""File formats: text, tables, workbooks, images and run folders."""

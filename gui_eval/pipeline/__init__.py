@@ -1,0 +1,1 @@
+"""The five stages from what a user has to a result. Start with `stages.py`."""

@@ -1,1 +1,0 @@
-"""Bundles, cards and uploads for the Hugging Face Hub."""

@@ -1,1 +1,0 @@
-"""The lazy table, its cells and column names, and pairing predictions with gold."""

@@ -1,0 +1,1 @@
+"""A folder for each metric: its judge, figures, prompt and reward."""

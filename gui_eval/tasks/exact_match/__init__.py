@@ -1,0 +1,1 @@
+"""gui_exact_match: is the stated option, text or element the gold one?"""

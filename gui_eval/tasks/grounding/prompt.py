@@ -1,0 +1,34 @@
+"""How a model is asked for a click."""
+
+from collections.abc import Collection
+
+from ...coordinates.convention import Notation
+from ...coordinates.gold import own_sizes, required_size
+from ...inputs.table import Column, Table, question_of, questions_of
+from ...scoring.metric import QUESTION_FIELDS, Prompting
+
+POINT_PROMPT = (
+    "Find the place to click in this screenshot for:\n{question}\n\n"
+    "Reply with one point as ({order}), {coordinates}, and nothing else."
+)
+
+
+def _prompt_fields(row: Table, notation: Notation, used: Collection[str]) -> dict[str, str]:
+    # Some grounding sets call their instruction a description.
+    fields = dict.fromkeys(QUESTION_FIELDS, question_of(row, "description"))
+    size = required_size(row) if notation.in_pixels and "coordinates" in used else own_sizes(row)
+    return fields | {"order": notation.point_order, "coordinates": notation.describe(size)}
+
+
+def _stored_gold(rows: Table) -> dict[str, Column]:
+    shapes = {name: column for name in ("bbox", "polygon", "box_type") if (column := rows.get(name)) is not None}
+    return {"question": questions_of(rows, "description")} | shapes
+
+
+CLICK_PROMPTING = Prompting(
+    template=POINT_PROMPT,
+    fields=_prompt_fields,
+    stored_gold=_stored_gold,
+    coordinates_in="reply",
+    second_round="zoom",
+)

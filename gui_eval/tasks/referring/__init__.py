@@ -1,0 +1,1 @@
+"""gui_referring: does the reply describe the widget?"""
