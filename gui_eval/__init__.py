@@ -51,7 +51,7 @@ __all__ = [
     "write_report",
 ]
 
-# Imported on first use, so that `import gui_eval` and `gui-eval --help` load neither NumPy nor Hugging Face.
+# Imported on first use, so that scoring loads no library but NumPy.
 _HOMES = {
     **dict.fromkeys(("score_actions", "score_eqa", "score_exact_match", "score_grounding", "score_referring"), "api"),
     **dict.fromkeys(("compare", "load_result", "save_result", "score_file", "write_report"), "workflows"),

@@ -13,8 +13,7 @@ from .timing import Ratio, peak_of_command
 GUI_EVAL = Path(sys.executable).with_name("gui-eval")
 # Times the work alone, since start-up would hide its growth.
 _TIMED = """
-import gc, sys, time
-gc.disable()
+import sys, time
 from gui_eval.cli.main import main
 start = time.perf_counter()
 assert main(sys.argv[1:]) == 0

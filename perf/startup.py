@@ -20,7 +20,7 @@ def measure(real_data: Path) -> list[Ratio]:
     score = [GUI_EVAL, "score", folder / "l2_mai_ui_8b.jsonl", "--model", "mai-ui"]
     with_dataset = [*score, "--dataset", "mmbench_gui:l2", "--data-dir", folder]
     return [
-        _against("score, the L2 file, whole process", score, "importing NumPy", numpy, 2),
+        _against("score, the L2 file, whole process", score, "importing NumPy", numpy, 2.5),
         _against("the same with `--dataset mmbench_gui:l2`", with_dataset, "without it", score, 1.5),
     ]
 

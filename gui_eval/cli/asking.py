@@ -117,9 +117,8 @@ def _harness(args: argparse.Namespace) -> int:
     coordinates = picked(Coordinates, vars(args))
     loaded = (Task.load(dataset, loader_keywords(vars(args)), recipe, coordinates) for dataset in args.dataset)
     tasks = list({task.name: task for task in loaded}.values())
-    importlib.import_module(f"..inference.harnesses.{_HARNESS_MODULES[args.harness]}", __package__).launch(
-        tasks, args.arguments
-    )
+    harness = importlib.import_module(f"..inference.harnesses.{_HARNESS_MODULES[args.harness]}", __package__)
+    harness.launch(tasks, args.arguments)
     if os.environ.get("RANK", "0") != "0":
         # Of several processes, only the first scores.
         return 0
@@ -154,12 +153,11 @@ def _prepare_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> Non
 
 
 def _prepare(args: argparse.Namespace) -> None:
-
-    declared = find_config(args.dataset)
     from ..benchmarks.prepare import prepare_folder
     from ..inference.harnesses.vlmevalkit_tsv import prepare_tsv
     from ..inference.recipe import Recipe
 
+    declared = find_config(args.dataset)
     keywords = loader_keywords(vars(args)) | {"images": args.images, "overwrite": args.overwrite}
     recipe = Recipe.of(args.recipe, template=args.template, system=args.system)
     coordinates = picked(Coordinates, vars(args))

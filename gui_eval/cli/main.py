@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from ..coordinates.presets import PRESETS, find_preset
 from ..errors import Flag, InputError, option_style
+from ..hub.registration import install_shims, remove_shims
 from ..inputs.formats.text import named_encoding
 from ..report.tables import Grid
 from ..report.terminal import print_grid
@@ -26,7 +27,6 @@ def _models_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> None
 
 
 def _models(args: argparse.Namespace) -> None:
-
     presets = [find_preset(args.name)] if args.name else PRESETS
     # The remedies are flags of the commands that take a model, not of this one.
     with option_style(lambda option: Flag(option.name, option.value).usual_spelling()):
@@ -63,8 +63,6 @@ def _register_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> No
 
 
 def _register(args: argparse.Namespace) -> None:
-    from ..hub.registration import install_shims, remove_shims
-
     if args.undo:
         print(f"Removed {remove_shims()} metrics from evaluate's cache.")
     else:
@@ -79,7 +77,7 @@ REGISTER = Command(
 )
 
 
-# Each command imports what only it needs when it runs, so that scoring starts quickly.
+# A command imports what needs a heavy library, such as pandas or pydantic, only when it runs.
 COMMANDS = {
     "demo": DEMO,
     "score": SCORE,

@@ -38,6 +38,8 @@ Labels = dict[str, list[str]]
 
 @dataclass(eq=False)
 class Card:
+    """One row with every run's answer. Cards are dict keys, and each is equal only to itself."""
+
     id: str
     view: SampleView
     # Those that no sample holds.

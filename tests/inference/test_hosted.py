@@ -81,7 +81,7 @@ def test_what_changes_a_reply_changes_the_signature_and_bars_resuming(run, model
     [
         ("mmbench_gui:l2", ["--recipe", "absent.yaml"], "is no file"),
         ("mmbench_gui:l2", ["--system", "The box is {bbox}"], "is no field"),
-        ("mmbench_gui:l2", ["--extra-body", "[1]"], "--extra-body: the request fields must be"),
+        ("mmbench_gui:l2", ["--extra-body", "[1]"], "--extra-body: `request` should be a mapping"),
         ("mmbench_gui:l2", ["--extra-body", '{"temperature": "low"}'], "must be a number"),
         ("mmbench_gui:l2", ["--circular"], "--circular is for multiple-choice"),
         ("mmbench_gui:l1", ["--zoom", 0.5], "--zoom is for grounding"),

@@ -9,7 +9,8 @@ from gui_eval.benchmarks.builtin import CONFIGS
 from gui_eval.benchmarks.catalog import find_config
 from gui_eval.benchmarks.loading import make_builder
 from gui_eval.coordinates.convention import Coordinates
-from gui_eval.inference.recipe import Recipe, example_names
+from gui_eval.inference.recipe import Recipe
+from gui_eval.inference.recipe_file import example_names
 from gui_eval.sample import FOLDER
 
 L2 = find_config("mmbench_gui:l2")
@@ -79,10 +80,10 @@ def test_every_example_asks_for_what_the_scorer_will_read(name):
         ("Click {instruction}", "must be a mapping"),
         ("messages: [\n  a: b: c", "line 2: not valid YAML"),
         ("a: !!python/name:os.getcwd", "not valid YAML"),
-        ("mesages: []", "'mesages' is none of"),
-        ("messages: hello", "must be a list"),
-        ("messages: [{role: user}]", "message 1 must have"),
-        ("messages: [{role: human, content: x}]", "the role 'human'"),
+        ("mesages: []", "`mesages` is not known. Did you mean `messages`"),
+        ("messages: hello", "should be a valid list"),
+        ("messages: [{role: user}]", "`messages.0.content` is missing"),
+        ("messages: [{role: human, content: x}]", "role` is 'human', but should be"),
         ("messages: [{role: user, content: [{image}, {instruction}]}]", "needs quotes"),
         ("messages: [{role: user, content: '{instruction}'}]", "exactly once"),
         ("messages: [{role: user, content: '{image}{image}{instruction}'}]", "exactly once"),

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gui_eval import InputError
-from gui_eval.inference.recipe import fill
+from gui_eval.inference.template import fill
 
 FIELDS = {"question": "Q", "width": "9"}
 
