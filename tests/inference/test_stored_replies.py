@@ -39,3 +39,13 @@ def test_own_rows(score):
         ([1035, 510], True),
         ([1910, 30], False),
     ]
+
+
+def test_a_limited_run_with_a_cut_off_reply_and_a_failed_request(run, score, model, output):
+    shutil.copy(STORED / "replies_v3.jsonl", output)
+    before = score("--data-dir", FOLDER).result
+    assert [before[key] for key in ("correct", "unparsed", "missing", "total")] == [0, 1, 1, 3]
+    model.roots, model.name = {"mine": "/models/step-1000"}, "mine"
+    flags = ["--served-model", "mine", "--model", "qwen3-vl", "--extra-body", '{"top_k": 1, "user_token": "secret"}']
+    result = run("--limit", 3, "--max-tokens", 128, *flags).result
+    assert (len(model.requests), result["reused"], result["complete"]) == (2, 1, True)
