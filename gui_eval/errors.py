@@ -2,11 +2,11 @@
 
 import difflib
 import reprlib
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 100
@@ -142,12 +142,26 @@ class _Advising(Exception):
         return str(self.message)
 
 
+class Choice(TypedDict):
+    # Keywords to add to the call. One that is None is to be left out.
+    arguments: dict[str, object]
+    # The headline that the call then gives.
+    score: float
+
+
 class InputError(_Advising, ValueError):
-    """A reference, argument or file that cannot be scored. The message names the place, the value and the remedy."""
+    """A reference, argument or file that cannot be scored. The message names the place, the value and the remedy.
+
+    `choices` lists the readings that would give a result, each with its `arguments` and `score`. It may be empty.
+    """
+
+    def __init__(self, *parts: Part, choices: Sequence[Choice] = ()) -> None:
+        super().__init__(*parts)
+        self.choices = list(choices)
 
     def at(self, place: object) -> "InputError":
         """The same error, with its place put first."""
-        return InputError(f"{place}: ", self.message)
+        return InputError(f"{place}: ", self.message, choices=self.choices)
 
     def without_remedies(self) -> str:
         """The message up to the sentence that names its first option."""
@@ -201,7 +215,7 @@ def spelled_as_keywords() -> Iterator[None]:
         try:
             yield
         except InputError as error:
-            raise InputError(str(error)) from None
+            raise InputError(str(error), choices=error.choices) from None
 
 
 @contextmanager

@@ -69,7 +69,14 @@ def _replies(real_data: Path) -> list[Ratio]:
 
         return race(f"grounding, 3,594 replies, {name}", compute, "one search and inside test a row", bare, 2)
 
-    return [against("Dataset", dataset), against("list of rows", rows)]
+    unstated = race(
+        "grounding, the same with nothing stated",
+        lambda: metric.compute(predictions=replies, references=rows),
+        "with the model named",
+        lambda: metric.compute(predictions=replies, references=rows, model="mai-ui"),
+        3,
+    )
+    return [against("Dataset", dataset), against("list of rows", rows), unstated]
 
 
 def _points() -> Ratio:
@@ -131,7 +138,13 @@ def _episodes() -> Ratio:
             steps += episode["steps"]
         return successes, steps
 
-    return race("EQA, 100,000 episodes", lambda: metric.compute(predictions=episodes), "reading two fields", bare, 25)
+    return race(
+        "EQA, 100,000 episodes",
+        lambda: metric.compute(predictions=episodes, max_steps=50),
+        "reading two fields",
+        bare,
+        25,
+    )
 
 
 def _actions(real_data: Path) -> list[Ratio]:

@@ -44,7 +44,7 @@ def test_python_names_keywords_even_in_another_process():
 
 def test_a_warning_carries_its_remedy_and_points_at_the_caller():
     with pytest.warns(ScaleWarning, match="prediction_scale=1000") as caught:
-        result = score_grounding(["(500, 500)"] * 4, [[90, 90, 110, 110]] * 4, (200, 200))
+        result = score_grounding(["(500, 500)"] * 4, [[90, 90, 110, 110]] * 4, (200, 200), prediction_scale="pixel")
     assert (caught[0].filename, [type(text) for text in result["warnings"]]) == (__file__, [str])
     with option_style(lambda option: f"<{option.name} at {option.value}>"):
         assert "<prediction_scale at 1000>" in str(caught[0].message)

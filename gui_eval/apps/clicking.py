@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw
 
-from ..audit.clicks import other_conventions
+from ..audit.conventions import other_conventions
 from ..coordinates.clicks import Interpretation
 from ..coordinates.convention import Convention, Coordinates, resolve_convention
 from ..coordinates.presets import PRESETS

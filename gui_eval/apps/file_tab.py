@@ -89,7 +89,7 @@ def judge_uploads(metric: Metric, values: Values) -> tuple[Judged, str]:
             rows = read_files(list(map(Path, answers)), source, {metric.name: metric})
             run = audited(rows, arguments)
         except InputError as error:
-            raise InputError(*_without_folders(error.message, uploads).parts) from None
+            raise InputError(*_without_folders(error.message, uploads).parts, choices=error.choices) from None
     findings = [replace(finding, message=_without_folders(finding.message, uploads)) for finding in run.findings]
     return run._replace(findings=findings), str(_without_folders(Message(describe_reading(rows, run)), uploads))
 

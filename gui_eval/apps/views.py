@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..errors import Advice, InputError, Option
+from ..errors import InputError, Option
 from ..pipeline.report import report_whole
 from ..pipeline.values import Judged
 from ..report import tables
@@ -90,7 +90,7 @@ def to_apply(arguments: Mapping[str, object]) -> str:
 
 
 def advised(error: InputError) -> str:
-    return next((to_apply(part.arguments) for part in error.message.parts if isinstance(part, Advice)), "")
+    return to_apply(error.choices[0]["arguments"]) if error.choices else ""
 
 
 def _findings(result: Figures) -> list[tuple[str, str]]:

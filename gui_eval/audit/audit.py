@@ -1,63 +1,95 @@
-"""Runs the pipeline under the first reading of the rows, and then looks for signs that this misreads them."""
+"""Right, or refused: runs the pipeline, and settles by evidence what the caller has left unstated.
 
-from collections.abc import Mapping
-from functools import partial
+The audit stands outside the pipeline. It makes other readings of the same rows, calls the pipeline with each, and
+compares the verdicts. `hearing.py` has the rules.
+"""
+
+from dataclasses import replace
 
 from ..errors import Finding, InputError
-from ..pipeline.resolve import Arguments, resolve
-from ..pipeline.stages import judged
+from ..pipeline.attempts import likely_attempts
+from ..pipeline.resolve import Arguments
 from ..pipeline.values import Judged, Rows
-from ..scoring.verdicts import Verdicts
-from ..tasks.action_match.judge import ActionVerdicts
 from ..tasks.eqa.metric import EQA
 from ..tasks.exact_match.judge import ExactMatchVerdicts
-from ..tasks.grounding.verdicts import GroundingVerdicts
-from .actions import ActionChecks
-from .choices import ChoiceChecks
-from .clicks import ClickChecks
-from .readings import Trial, with_best_pairing, with_remedy
+from .episodes import with_step_limit
+from .findings import findings_of
+from .hearing import Doubt, Hearing, settle
+from .refusals import Offer, offers_for_refused_rows, refusal_in_doubt, refusal_of_rows
+from .remedies import remedies_for
 from .replies import about_replies, row_of_totals
-from .rivals import Checks
+from .trial import Trial, checks_of, stated_by
 
-_CHECKS: Mapping[type, type[Checks]] = {
-    GroundingVerdicts: ClickChecks,
-    ActionVerdicts: ActionChecks,
-    ExactMatchVerdicts: ChoiceChecks,
-}
+# These change what is counted, so they are only ever advised.
+_NEVER_INFERRED = ("ignore_extra", "attempts")
 
 
 def audited(rows: Rows, arguments: Arguments) -> Judged:
-    """The verdicts with every finding. If the rows are refused, the error names a remedy that works."""
-    attempt = partial(_attempt, rows)
+    """Takes rows and the keywords of `compute()`. Gives the verdicts with every finding, or raises InputError."""
+    given = {name: value for name, value in arguments.items() if value is not None}
     try:
-        run = attempt(arguments)
-        trial = None if run.reading.metric is EQA else Trial(run, _checks(run.verdicts), attempt, arguments)
-        of_rivals = trial.findings() if trial else []
-        if run.verdicts.refusal and not any(finding.advice for finding in of_rivals):
-            raise run.verdicts.refusal
+        first = Trial.of(rows, given)
     except InputError as error:
-        raise with_remedy(error, attempt, rows, arguments) from None
-    findings = [*of_rivals, *run.findings, *row_of_totals(run.verdicts)]
-    if trial is None:
-        return run._replace(findings=findings)
-    findings += _own_findings(run.verdicts)
-    return run._replace(findings=findings or _about_rotations(run.verdicts), figures=trial.figures)
+        first = _remedied(error, rows, given)
+    if first.metric is EQA:
+        trial = with_step_limit(first)
+        return trial.run._replace(
+            findings=[*trial.run.findings, *row_of_totals(trial.verdicts)], inferred=trial.changes
+        )
+    try:
+        hearing = settle(first)
+    except Doubt as doubt:
+        if refusal := doubt.trial.verdicts.refusal:
+            offers = offers_for_refused_rows(rows, given, [rival.trial.changes for rival in doubt.rivals])
+            raise refusal_of_rows(refusal, rows, given, offers) from None
+        raise refusal_in_doubt(doubt) from None
+    _require_no_better_start(hearing.trial)
+    return _with_findings(hearing)
 
 
-def _attempt(rows: Rows, arguments: Arguments) -> Judged:
-    return judged(with_best_pairing(resolve(rows, arguments), arguments))
+def _remedied(error: InputError, rows: Rows, given: Arguments) -> Trial:
+    """For rows that cannot be judged as they are. Only the file's own verdicts can prove another reading of them."""
+    offers = offers_for_refused_rows(rows, given, remedies_for(rows, given))
+    if offers and _is_proven(offers[0], given):
+        return replace(offers[0].trial, given=given, changes=offers[0].arguments)
+    raise refusal_of_rows(error, rows, given, offers) from None
 
 
-def _checks(verdicts: Verdicts) -> Checks:
-    return _CHECKS.get(type(verdicts), Checks)(verdicts)
+def _is_proven(offer: Offer, given: Arguments) -> bool:
+    is_free = offer.arguments.keys().isdisjoint((*stated_by(frozenset(given)), *_NEVER_INFERRED))
+    return is_free and offer.trial.gives_file_verdicts and offer.trial.is_beyond_luck
 
 
-def _own_findings(verdicts: Verdicts) -> list[Finding]:
-    return [*_checks(verdicts).findings(), *about_replies(verdicts)]
+def _require_no_better_start(trial: Trial) -> None:
+    """A run at chance may be wrong in two choices at once, or hold lists of replies. No single rival shows that."""
+    if not (trial.is_unread or trial.is_at_chance) or len(trial.tested) < 2:
+        return
+    ways = trial.run.reading.arrangement.pairings[1:] if trial.is_free("pair_by") else ()
+    candidates: list[Arguments] = [{"pair_by": way.name} for way in ways]
+    if trial.is_unread and trial.is_free("attempts") and (each := likely_attempts(trial.verdicts.cases.answers)):
+        candidates.append({"attempts": each})
+    offers = offers_for_refused_rows(trial.rows, trial.given, candidates)
+    if offers := [offer for offer in offers if offer.trial.is_beyond_luck or "attempts" in offer.arguments]:
+        fault = "most replies hold no answer" if trial.is_unread else "the replies score no better than by chance"
+        raise refusal_of_rows(InputError(f"As the run was read, {fault}."), trial.rows, trial.given, offers)
 
 
-def _about_rotations(verdicts: Verdicts) -> list[Finding]:
-    rotations = verdicts.of_rotations if isinstance(verdicts, ExactMatchVerdicts) else None
-    return (
-        [Finding.remark("In the rotations: ", each.message) for each in _own_findings(rotations)] if rotations else []
+def _with_findings(hearing: Hearing) -> Judged:
+    trial = hearing.trial
+    findings = [*findings_of(hearing), *trial.run.findings, *row_of_totals(trial.verdicts), *_own_findings(trial.run)]
+    return trial.run._replace(
+        findings=findings or _about_rotations(trial.run),
+        figures={"file_agreement": trial.file_verdicts.agreement} if trial.file_verdicts else {},
+        inferred=trial.changes,
     )
+
+
+def _own_findings(run: Judged) -> list[Finding]:
+    return [*checks_of(run).findings(), *about_replies(run.verdicts)]
+
+
+def _about_rotations(run: Judged) -> list[Finding]:
+    if not (isinstance(run.verdicts, ExactMatchVerdicts) and run.verdicts.of_rotations):
+        return []
+    findings = _own_findings(run._replace(verdicts=run.verdicts.of_rotations))
+    return [Finding.remark("In the rotations: ", finding.message) for finding in findings]

@@ -1,67 +1,26 @@
-"""Checks of clicks: the other conventions, mixed scales, and one click for many rows."""
+"""Checks of clicks: other conventions, a drift, mixed scales, and one click for many rows."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 import numpy as np
 
-from ..coordinates.boxes import Scale
 from ..coordinates.clicks import Clicks, Interpretation
-from ..coordinates.convention import Coordinates, resolve_convention
-from ..coordinates.resize import SmartResize
-from ..errors import Finding, InputError, Message, OneOf, Option, Remedy, brief
+from ..errors import Finding, Message, OneOf, Option, Remedy, brief
 from ..limits import LARGEST_RELATIVE
 from ..parsing.actions import ActionReader
 from ..scoring.verdicts import count
-from ..settings import picked
 from ..tasks.action_match.gold import gold_types
 from ..tasks.grounding.verdicts import GroundingVerdicts
-from ..tasks.screens import PLAIN_PIXELS, WAYS_TO_SIZES
-from .drift import USUAL_MAX_PIXELS, find_drift
-from .rivals import Checks, OtherRule, Rival, is_far_higher
+from ..tasks.screens import WAYS_TO_SIZES
+from .bias import mends_only_a_bias
+from .checks import Checks, Hint, Screened
+from .conventions import areas_of, convention_as_arguments, other_conventions
+from .drift import Drift, find_drift
 
-_SCALES: tuple[Scale, ...] = (1000, 1, 100, "pixel")
 # A repeated click is looked for in at most this many evenly spaced rows.
 _SCREENED_ROWS = 256
-
-
-def other_conventions(read: Interpretation, given: Coordinates) -> Iterator[tuple[dict[str, object], Interpretation]]:
-    """The usual conventions that the known sizes allow, each after the keywords that ask for it. Simpler ones first."""
-    seen = {(read.predicted, read.gold)}
-    for arguments in _changes(read):
-        try:
-            predicted = resolve_convention(picked(Coordinates, vars(given) | arguments))[1]
-            gold = read.gold._replace(scale=arguments.get("reference_scale", read.gold.scale))
-            other = read._replace(
-                predicted=predicted._replace(scale=predicted.scale or read.predicted.scale), gold=gold
-            )
-            if (other.predicted, gold) in seen or other.lacks_sizes.any():
-                continue
-            other.predicted.extent(read.sizes)
-        except InputError:  # A resize rule that refuses these images is not the one that the model used.
-            continue
-        seen.add((other.predicted, gold))
-        yield {name: value for name, value in arguments.items() if value != getattr(given, name, None)}, other
-
-
-def _changes(read: Interpretation) -> Iterator[dict[str, Any]]:
-    predicted = read.predicted
-    swapped = "xyxy" if predicted.format == "yxyx" else "yxyx"
-    scales: list[dict[str, Any]] = [{"prediction_scale": scale} for scale in _SCALES[:-1]]
-    yield from scales
-    largest = np.nanmax(read.boxes, initial=0)
-    # Boxes that stay within a scale, on screens that are larger, are likelier to be in that scale than in pixels.
-    screen = np.nanmax(read.sizes, initial=0)
-    yield from ({"reference_scale": scale} for scale in (1000, 1, 100) if largest <= 1.05 * scale < screen)
-    yield PLAIN_PIXELS
-    for box_format in (swapped, "xyxy", "xywh", "cxcywh") if read.written.has_boxes else (swapped,):
-        yield {"prediction_format": box_format}
-    yield from ({"reference_scale": scale} for scale in _SCALES)
-    yield from (scale | {"prediction_format": swapped} for scale in (*scales, PLAIN_PIXELS))
-    model = {} if isinstance(predicted.resize, SmartResize) else {"model": "qwen2.5-vl", "prediction_scale": None}
-    yield from (model | {"max_pixels": limit} for limit in USUAL_MAX_PIXELS)
-    yield from (dict.fromkeys(PLAIN_PIXELS) | {"model": name} for name in ("claude-4", "gpt-5.4-high"))
 
 
 def mixed_scales(written: Clicks) -> Finding | None:
@@ -110,6 +69,14 @@ _FEWEST_ABSTENTIONS, _ABSTAINING_SHARE = 5, 0.2
 
 class ClickChecks(Checks):
     verdicts: GroundingVerdicts
+    farthest_shift = 16_384
+
+    def crossed(self, reply_rows: np.ndarray, gold_rows: np.ndarray) -> np.ndarray:
+        read = self.verdicts.interpretation
+        return read.take(gold_rows, read.written.take(reply_rows)).correct()
+
+    def strata(self, rows: np.ndarray) -> np.ndarray:
+        return areas_of(self.verdicts.interpretation, rows)
 
     def findings(self) -> Iterator[Finding]:
         verdicts, read = self.verdicts, self.verdicts.interpretation
@@ -125,13 +92,31 @@ class ClickChecks(Checks):
                 f"{brief(verdicts.cases.replies[int(rows[0])])}. Check that this is not a harness's mark for a failure."
             )
 
-    def conventions(self, rows: np.ndarray) -> Iterator[Rival]:
+    def conventions(self, rows: np.ndarray) -> Iterator[Screened]:
         read = self.verdicts.interpretation
         if read.written.clicked.any():
             for arguments, other in other_conventions(read.take(rows), self.verdicts.settings):
-                yield Rival(arguments, other.correct())
+                yield Screened(arguments, other.correct())
 
-    def other_rules(self) -> Iterator[OtherRule]:
+    @cached_property
+    def _drift(self) -> Drift | None:
+        read = self.verdicts.interpretation
+        return find_drift(read) if read.written.clicked.any() else None
+
+    def hints(self) -> Iterator[Hint]:
+        if self._drift and self._drift.limit:
+            yield Hint(self._drift.evidence, self._drift.limit)
+
+    def unexplained(self) -> str:
+        return f"{self._drift.evidence} Check the image sizes, and the model's convention." if self._drift else ""
+
+    def is_models_own_error(self, other: GroundingVerdicts) -> bool:
+        return mends_only_a_bias(self.verdicts.interpretation, other.clicks)
+
+    def stating(self, keyword: str) -> Mapping[str, object]:
+        return convention_as_arguments(self.verdicts.interpretation, keyword)
+
+    def other_rules(self) -> Iterator[Hint]:
         cases = self.verdicts.cases
         if not (types := gold_types(cases.gold)):
             return
@@ -140,34 +125,28 @@ class ClickChecks(Checks):
         others = sum(action is not None and action.type != types[row] for row, action in said.items())
         unclicked = sum(kind not in (None, "click") for kind in types)
         if unclicked or others:
-            yield OtherRule(
+            yield Hint(
                 f"The rows have gold actions, of which {unclicked:,} are no click, and {others:,} hits are actions of "
                 "another type than their gold. gui_grounding judges only the point; gui_action_match judges both.",
                 {"metric": "action_match"},
             )
 
-    def misreadings(self) -> Iterator[Finding]:
-        if not self.verdicts.interpretation.written.clicked.any():
-            return
-        if self._is_low_for_want_of_sizes():
-            yield Finding.about_scale(
-                f"Accuracy is {self.verdicts.score:.2f}. The predictions were assumed to be pixels, and without image "
-                "sizes no other scale can be tried. Pass ",
-                WAYS_TO_SIZES,
-                ", and give ",
-                OneOf(Option("model"), Option("prediction_scale")),
-                ".",
-            )
-        elif drift := find_drift(self.verdicts.interpretation):
-            yield drift
-
-    def _is_low_for_want_of_sizes(self) -> bool:
+    def explain_chance(self) -> Finding | None:
         verdicts = self.verdicts
         read, given = verdicts.interpretation, verdicts.settings
         is_assumed = given.model is None and given.prediction_scale is None and not read.predicted.resize
-        is_low = verdicts.score < 5 and is_far_higher(len(verdicts), count(verdicts.correct), len(verdicts))
+        is_low = verdicts.score < 5 and len(verdicts) > 1 and read.written.clicked.any()
         lacks_sizes = read.predicted.scale == "pixel" and np.isnan(read.sizes).any()
-        return bool(is_assumed and is_low and lacks_sizes and not read.regions.no_target.all())
+        if not (is_assumed and is_low and lacks_sizes) or read.regions.no_target.all():
+            return None
+        return Finding.about_scale(
+            f"Accuracy is {verdicts.score:.2f}. The predictions were assumed to be pixels, and without image sizes no "
+            "other scale can be tried. Pass ",
+            WAYS_TO_SIZES,
+            ", and give ",
+            OneOf(Option("model"), Option("prediction_scale")),
+            ".",
+        )
 
     def explain_difference(self, differing: np.ndarray) -> str:
         regions = self.verdicts.interpretation.regions

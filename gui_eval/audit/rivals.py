@@ -1,59 +1,184 @@
-"""Another reading of a run, and when it counts as better."""
+"""Finds the readings that might be better than a given one. Each differs from it in one choice.
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+There are many, so they are screened on a few hundred rows, and only the promising ones are judged whole.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import Finding
+from ..errors import InputError
+from ..inputs.cells import is_absent
+from ..inputs.column_search import fit, rank
+from ..inputs.named_columns import with_named_columns
+from ..pipeline.pair import beside_references
+from ..pipeline.values import Reading
+from ..scoring.cases import Cases
+from .checks import Screened
+from .columns import forms_of, is_echo, unusual_rivals, usual_rivals
+from .evidence import differ, gain, lead, spaced
+from .trial import Trial
+
+_SCREENED_ROWS = 512
+_MOST_JUDGED = 4
 
 
 class Rival(NamedTuple):
-    """A reading that differs from the first in one choice."""
-
-    # The keywords that ask for it. One that is None is left out.
+    # What it changes in the reading that it rivals.
     arguments: Mapping[str, object]
-    # Its verdicts on the rows that were tried.
-    correct: np.ndarray
+    trial: Trial
+    # Why it is to be heard, even if it scores no higher.
+    evidence: str = ""
 
 
-class OtherRule(NamedTuple):
-    """What the verdicts show of a rule, and the keywords that ask for another. A finding says what those give."""
-
-    evidence: str
-    arguments: Mapping[str, object]
-
-
-def is_far_higher(other: int, hits: int, total: int) -> bool:
-    """Ten points higher, or doubled from a low score; and by more rows than luck gives one of thirty rivals."""
-    gained = other - hits
-    if gained >= 0.1 * total:
-        return gained >= (3 if total > 2 else 2)
-    return gained >= max(hits, 0.03 * total, 10)
+def convention_rivals(first: Trial) -> list[Rival]:
+    rows = _screened_rows(first)
+    usual = _judged_whole(
+        first, [(each.arguments, "") for each in _promising(first, rows, first.checks.conventions(rows))]
+    )
+    usual = [rival for rival in usual if not _flatters(rival.trial, first)]
+    hinted = _judged_whole(first, [(hint.arguments, hint.evidence) for hint in first.checks.hints()])
+    hinted = [rival for rival in hinted if rival.evidence or not _flatters(rival.trial, first)]
+    # A limit that was fitted to the clicks mimics any rule, so it is no rival of one that does better.
+    best = max((rival.trial.score for rival in usual), default=0)
+    return usual + [rival for rival in hinted if "scroll" in rival.arguments or rival.trial.score >= best]
 
 
-class Checks:
-    """What the audit knows of one metric. These are the checks of a metric of which it knows nothing."""
+def _flatters(other: Trial, first: Trial) -> bool:
+    """A wrong convention may score higher too, by moving clicks to where the targets crowd or by mending a bias."""
+    if other.gives_file_verdicts and not first.gives_file_verdicts:
+        return False
+    return other.gains_by_chance_alone(first) or first.checks.is_models_own_error(other.verdicts)
 
-    def __init__(self, verdicts: Any) -> None:
-        self.verdicts = verdicts
 
-    def findings(self) -> Iterator[Finding]:
-        """Those that need no second reading."""
-        return iter(())
+def pairing_rivals(first: Trial) -> list[Rival]:
+    """The other ways that fit. Unless the names leave no doubt, one that scores as well is an open question."""
+    reading = first.run.reading
+    own, *others = reading.arrangement.pairings
+    if not others:
+        return []
+    cases, candidates = beside_references(reading), []
+    rows = spaced(np.arange(len(cases)), _SCREENED_ROWS)
+    marks = _marks(first, reading, cases.take(rows))
+    for way in others:
+        other = _marks(first, reading, beside_references(reading.paired_by(way)).take(rows))
+        if gain(other, marks) >= 0 and (other != marks).any():
+            doubt = "" if own.is_sure else f"Rows were paired by {own.name}, but another way fits too."
+            candidates.append(({"pair_by": way.name}, doubt))
+    return _judged_whole(first, candidates)
 
-    def conventions(self, rows: np.ndarray) -> Iterator[Rival]:
-        """The usual other values of the metric's settings, with their verdicts on these rows. Simpler ones first."""
-        return iter(())
 
-    def misreadings(self) -> Iterator[Finding]:
-        """Other explanations of a low score. Of these and the conventions, only the one that gives most is told."""
-        return iter(())
+def column_rivals(first: Trial) -> list[Rival]:
+    """Those of a usual name. Those of any name only if the run looks misread, or differs from the file's verdicts."""
+    if first.gives_file_verdicts:
+        return []
+    rivals = []
+    for keyword, field in first.metric.fields.column_keywords.items():
+        if field not in ("id", "options"):
+            rivals += _rivals_for(first, keyword, field)
+    return rivals
 
-    def other_rules(self) -> Iterator[OtherRule]:
-        """Settings that matter much to a part of the rows, even where the whole score moves little."""
-        return iter(())
 
-    def explain_difference(self, differing: np.ndarray) -> str:
-        """What may have led a file to its own verdicts, in the rows where they differ."""
+def _rivals_for(first: Trial, keyword: str, field: str) -> list[Rival]:
+    table, rows = first.table_of(field), _screened_rows(first)
+    usual = usual_rivals(table, field)
+    is_in_doubt = first.file_verdicts or first.verdicts.refusal or first.is_unread or first.is_at_chance
+    names = usual + unusual_rivals(table, first.metric.fields, field) if is_in_doubt else usual
+    screened = {name: _best_form(first, rows, keyword, name) for name in names}
+    promising = _promising(first, rows, filter(None, screened.values()))
+    candidates = []
+    for name, found in screened.items():
+        doubt = _open_question(first, rows, keyword, name, found) if found and name in usual else ""
+        if found and (doubt or first.verdicts.refusal or any(found is each for each in promising)):
+            candidates.append((found.arguments, doubt))
+    rivals = _judged_whole(first, candidates[:_MOST_JUDGED])
+    if field in first.metric.fields.context:
+        return rivals
+    return [rival for rival in rivals if rival.trial.gives_file_verdicts or not is_echo(rival.trial, has_rival=True)]
+
+
+def _open_question(first: Trial, rows: np.ndarray, keyword: str, name: str, found: Screened) -> str:
+    """Says so if the names do not tell which of two columns is meant, and the verdicts depend on it."""
+    field = first.metric.fields.column_keywords[keyword]
+    table, marks = first.table_of(field), first.marks[rows]
+    if field in first.metric.fields.context or not first.is_free(keyword) or not differ(found.marks, marks):
         return ""
+    if 2 * sum(is_absent(table.column(name)[row]) for row in rows.tolist()) > len(rows):
+        return ""
+    read = next(iter(table.columns_for(field)), "")
+    is_as_plain = rank(table, field, name) <= rank(table, field, read)
+    is_equal = is_as_plain and fit(table, field, name) >= fit(table, field, read)
+    # A reply goes before what was parsed from it. But of two golds, either may be what another tool has parsed.
+    may_be_gold = field == first.metric.fields.gold and found.marks.any() and np.count_nonzero(found.marks != marks) > 2
+    if not (is_equal or may_be_gold):
+        return ""
+    return f"`{read}` was read as the {keyword.removesuffix('_column')}, but `{name}` could be too."
+
+
+def _best_form(first: Trial, rows: np.ndarray, keyword: str, name: str) -> Screened | None:
+    """The form that is nearest to the file's verdicts, or else scores highest. None if each is refused."""
+    reading, sample = first.run.reading, first.verdicts.cases.take(rows)
+    wanted = first.file_verdicts.right[rows] if first.file_verdicts else np.ones(len(rows))
+    forms = []
+    for arguments in forms_of(first.metric, keyword, name, first.arguments):
+        changes = {key: value for key, value in arguments.items() if key != keyword}
+        try:
+            answers, gold = with_named_columns(sample.answers, sample.gold, sample.fields, {keyword: name})
+            other = replace(sample, answers=answers, gold=gold, unfinished=None)
+            verdicts = first.metric.judge(other, replace(reading.settings, **changes))  # type: ignore[arg-type]
+        except InputError:
+            continue
+        if verdicts.refusal is None:
+            forms.append(Screened(arguments, first.checks.marks_of(verdicts)))
+        if forms and forms[-1].marks.any() and not differ(forms[-1].marks, first.marks[rows]):
+            return forms[-1]  # It is what the first reading has parsed too.
+    return min(forms, key=lambda form: np.abs(form.marks - wanted.astype(float)).sum(), default=None)
+
+
+def _screened_rows(first: Trial) -> np.ndarray:
+    return spaced(first.tested, _SCREENED_ROWS)
+
+
+def _promising(first: Trial, rows: np.ndarray, screened: Iterable[Screened]) -> list[Screened]:
+    """Those that give the file's verdicts, and the best of those that score higher; in their own order."""
+    distinct: dict[bytes, Screened] = {}
+    for each in screened:
+        distinct.setdefault(each.marks.tobytes(), each)
+    own = first.marks[rows]
+    higher = [each for each in distinct.values() if gain(each.marks, own) >= max(2, 0.015 * len(rows))]
+    higher.sort(key=lambda each: -each.marks.sum())
+    chosen = [each for each in higher[:_MOST_JUDGED] if lead(higher[0].marks, each.marks) < 4]
+    chosen += list(_like_the_file(first, rows, distinct.values()))[:_MOST_JUDGED]
+    return [each for each in distinct.values() if any(each is other for other in chosen)]
+
+
+def _like_the_file(first: Trial, rows: np.ndarray, screened: Iterable[Screened]) -> Iterator[Screened]:
+    theirs = first.file_verdicts
+    if theirs is None or theirs.are_ours:
+        return
+    judged = theirs.judged[rows]
+    own_errors = np.count_nonzero(theirs.differing[rows])
+    for each in screened:
+        errors = np.count_nonzero(judged & ((each.marks > 0) != theirs.right[rows]))
+        if errors < own_errors and errors <= 0.02 * len(rows):
+            yield each
+
+
+def _judged_whole(first: Trial, candidates: Iterable[tuple[Mapping[str, object], str]]) -> list[Rival]:
+    """Those that are not refused, and have the same rows."""
+    rivals = []
+    for arguments, evidence in candidates:
+        trial = first.but(arguments)
+        if trial and len(trial.marks) == len(first.marks):
+            rivals.append(Rival(arguments, trial, evidence))
+    return rivals
+
+
+def _marks(first: Trial, reading: Reading, cases: Cases) -> np.ndarray:
+    """All zero if the rows cannot be read so."""
+    try:
+        return first.checks.marks_of(reading.metric.judge(cases, reading.settings))
+    except InputError:
+        return np.zeros(len(cases))

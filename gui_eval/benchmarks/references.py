@@ -11,9 +11,7 @@ from typing import Any, NamedTuple
 from ..errors import Flag, InputError, Remedy
 from ..inputs.cells import to_numbers
 from ..inputs.fields import plain_name
-from ..inputs.formats.input_file import content_suffix
-from ..inputs.formats.tables import read_table
-from ..inputs.formats.trees import is_hidden
+from ..inputs.formats.table_folders import TABLE_SUFFIXES, read_part, table_files
 from ..inputs.labels import Labels
 from ..inputs.shards import stacked
 from ..inputs.table import Table
@@ -23,7 +21,6 @@ from .catalog import config_of
 from .declaration import Config, Layout
 from .loader import load_rows
 
-_TABLE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".parquet")
 # Among this many boxes given by width and height, some would end before they begin if read as corners.
 _ENOUGH_BOXES = 20
 
@@ -44,7 +41,7 @@ def read_references(path: Path, column_named: bool = False, boxes_described: boo
     ]
     tables, configs = [], []
     for file in _tables_in(path) if path.is_dir() else [path]:
-        table = read_table(file, "reference")
+        table = read_part(file, path if path.is_dir() else path.parent, "reference")
         configs.append(_config_of(file, table, layouts))
         tables.append(_through_loader(file, config) if (config := configs[-1]) else table)
     rows = stacked(tables)
@@ -75,11 +72,10 @@ def _lookalike(rows: Table) -> Config | None:
 
 
 def _tables_in(folder: Path) -> list[Path]:
-    files = sorted(file for file in folder.iterdir() if file.is_file() and not is_hidden(file.name))
-    if tables := [file for file in files if content_suffix(file.name) in _TABLE_SUFFIXES]:
-        return tables
+    if files := table_files(folder):
+        return files
     raise InputError(
-        f"{folder} holds no annotation file ({', '.join(_TABLE_SUFFIXES)}). Name the folder that they lie in",
+        f"{folder} holds no annotation file ({', '.join(TABLE_SUFFIXES)}). Name the folder that they lie in",
         Remedy(", or give a benchmark's release as ", Flag("data_dir"), " with ", Flag("dataset")),
         ".",
     )

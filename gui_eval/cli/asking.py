@@ -11,8 +11,9 @@ from ..benchmarks.catalog import find_config
 from ..coordinates.convention import Coordinates
 from ..errors import InputError
 from ..pipeline.read import loader_keywords
-from ..pipeline.report import report
+from ..pipeline.report import describe_inference, report
 from ..report.escaping import for_terminal
+from ..scoring.result import Result
 from ..settings import keywords_of, picked
 from ..tasks.grounding.verdicts import GroundingSettings
 from ..tasks.metrics import Metrics
@@ -70,6 +71,7 @@ def _run(args: argparse.Namespace) -> int:
     for outcome in carry_out(plans, model, run_options, tell):
         results[outcome.name] = result = report(outcome.run)
         failed += outcome.failed_requests
+        _tell_inference(result)
         if len(plans) == 1:
             print_run(result, "json" if args.json else None)
         elif args.json:
@@ -81,6 +83,11 @@ def _run(args: argparse.Namespace) -> int:
     if len(plans) > 1 and args.json:
         print(json.dumps({plan.source.name: dict(results[plan.source.name]) for plan in plans}, indent=2))
     return 1 if failed else 0
+
+
+def _tell_inference(result: Result) -> None:
+    if said := describe_inference(result["reading"].get("inferred")):
+        tell(said)
 
 
 RUN = Command(
@@ -125,6 +132,7 @@ def _harness(args: argparse.Namespace) -> int:
     for task in tasks:
         if task.result:
             print(f"\n{task.config.id}")
+            _tell_inference(task.result)
             print_run(task.result)
         else:
             # Both harnesses log a failure and then end as if all were well.

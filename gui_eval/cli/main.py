@@ -117,6 +117,13 @@ def main(argv: Sequence[str] | None = None, metrics: Metrics = METRICS) -> int:
         return _run(args)
 
 
+def _print_refusal(args: argparse.Namespace, error: Exception) -> None:
+    """For a script that reads the JSON. The errors of `run` are mostly the server's, and have none."""
+    choices = error.choices if isinstance(error, InputError) else []
+    if getattr(args, "json", False) and (choices or args.command in ("score", "compare")):
+        print(json.dumps({"error": str(error), "choices": choices}, indent=2))
+
+
 def _run(args: argparse.Namespace) -> int:
     try:
         with named_encoding(getattr(args, "encoding", None)):
@@ -127,6 +134,7 @@ def _run(args: argparse.Namespace) -> int:
         return 1
     except (InputError, OSError) as error:
         tell(f"error: {error}")
+        _print_refusal(args, error)
         return 2
     except MemoryError:
         tell("error: out of memory. Split the file into shards, or drop its images and other large columns.")

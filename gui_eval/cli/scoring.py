@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from ..audit.audit import audited
 from ..coordinates.convention import Coordinates
-from ..errors import Advice, Finding, InputError, Message, Option, OptionStyle, option_style
+from ..errors import Advice, InputError, Message, Option, OptionStyle, Part, option_style
 from ..outputs.claims import Output, claimed
 from ..pipeline.read import GoldSource, read_files, with_shared_gold
 from ..pipeline.report import describe_reading, report_whole
@@ -117,7 +117,7 @@ def _show_comparison(args: argparse.Namespace) -> None:
     if args.json:
         print(json.dumps(comparison, indent=2))
     elif args.table:
-        print(markup.typeset(grids, args.table))
+        print(markup.typeset(markup.with_notes(grids, comparison["warnings"]), args.table))
     else:
         terminal.print_comparison(comparison, a, b)
     for warning in comparison["warnings"]:
@@ -146,21 +146,25 @@ def _results_to_compare(args: argparse.Namespace, gold: GoldSource) -> list[Resu
 
 
 def _scored_side(side: str, rows: Rows, arguments: Mapping[str, Any]) -> Result:
-    run = audited(rows, arguments)
+    # One flag for run B replaces all that B took from A, so advice has to repeat what is to stay.
+    convention = {name: arguments[name] for name in keywords_of(Coordinates) if arguments.get(name) is not None}
+    kept = convention if side == "B" else {}
+    try:
+        run = audited(rows, arguments)
+    except InputError as error:
+        raise InputError(f"{side}: ", _also_advising(error.message, kept), choices=error.choices) from None
     tell(f"{side}: {describe_reading(rows, run)}")
-    if side == "B":
-        run = run._replace(findings=[_advising_whole_convention(finding, arguments) for finding in run.findings])
-    return report_whole(run)
+    findings = [replace(finding, message=_also_advising(finding.message, kept)) for finding in run.findings]
+    return report_whole(run._replace(findings=findings))
 
 
-def _advising_whole_convention(finding: Finding, arguments: Mapping[str, Any]) -> Finding:
-    """One flag for run B replaces all that B took from A, so advice has to repeat what is to stay."""
-    advice, convention = finding.advice, keywords_of(Coordinates)
-    if advice is None or advice.arguments.keys().isdisjoint(convention):
-        return finding
-    kept = {name: arguments[name] for name in convention if arguments.get(name) is not None}
-    parts = [Advice(kept | advice.arguments) if part is advice else part for part in finding.message.parts]
-    return replace(finding, message=Message(*parts))
+def _also_advising(message: Message, kept: Mapping[str, Any]) -> Message:
+    def is_about_convention(part: Part) -> TypeGuard[Advice]:
+        return isinstance(part, Advice) and not part.arguments.keys().isdisjoint(keywords_of(Coordinates))
+
+    return Message(
+        *(Advice({**kept, **part.arguments}) if is_about_convention(part) else part for part in message.parts)
+    )
 
 
 def _spell_for_b(style: OptionStyle, option: Option) -> str | None:

@@ -10,7 +10,7 @@ from ..limits import LARGEST_RELATIVE
 from .cells import are_same, is_absent, letters_and_digits, to_key, to_numbers, to_shape, to_structure, to_text
 from .containers import to_plain
 from .fields import Fields
-from .table import Column, Table
+from .table import Column, Table, to_keys
 
 # Wide enough for a box that was rounded to whole pixels or thousandths on its way.
 _BOX_SLACK = 0.003
@@ -26,7 +26,9 @@ class _Check(NamedTuple):
 
 def disagreement(answers: Table, gold: Table, fields: Fields) -> InputError | None:
     """Of two tables in one order: the first row in which they disagree."""
-    for check in filter(None, (_subject_check(answers, gold), _copy_check(answers, gold, fields))):
+    for check in filter(
+        None, (_episode_check(answers, gold), _subject_check(answers, gold), _copy_check(answers, gold, fields))
+    ):
         cells, expected = answers.require(check.field), gold.require(check.gold_field)
         if are_same(cells, expected):
             continue
@@ -38,6 +40,21 @@ def disagreement(answers: Table, gold: Table, fields: Fields) -> InputError | No
                     "another data set, config or order."
                 )
     return None
+
+
+def _episode_check(answers: Table, gold: Table) -> _Check | None:
+    if not share_episodes(answers, gold):
+        return None
+    own, theirs = (to_keys(table.require("episode_id")) for table in (answers, gold))
+    return _Check("episode_id", "episode_id", lambda row: own[row] == theirs[row])
+
+
+def share_episodes(answers: Table, gold: Table) -> bool:
+    """Whether both name each row's episode, and in the same way."""
+    if not both_have(answers, gold, "episode_id"):
+        return False
+    own, theirs = (set(to_keys(table.require("episode_id"))) for table in (answers, gold))
+    return bool(own & theirs - {None})
 
 
 def _subject_check(answers: Table, gold: Table) -> _Check | None:

@@ -98,8 +98,11 @@ def to_key(value: Any) -> str | None:
 
 
 def to_numbers(value: Any) -> list[float] | None:
-    """A flat list of numbers, or its text, as floats. None if it is anything else."""
-    value = to_plain(value)
+    """A flat list of numbers, a size by `width` and `height`, or the text of either, as floats. Else None."""
+    value = to_structure(value) if isinstance(value, str) and value.startswith("{") else to_plain(value)
+    if isinstance(value, dict):
+        sides = {str(name).lower(): number for name, number in value.items()}
+        value = [sides["width"], sides["height"]] if sides.keys() == {"width", "height"} else None
     if isinstance(value, str):
         value = [piece for piece in BETWEEN_NUMBERS.split(value) if piece]
     if not isinstance(value, (list, tuple)) or any(isinstance(item, bool) for item in value):

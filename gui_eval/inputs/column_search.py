@@ -11,11 +11,6 @@ from .fields import RANKED_NAMES, SPELLINGS, SPLIT_NAMES, STAND_INS, USUAL_NAMES
 
 _IMAGE_FILE = regex(r"[^\n]{1,1000}\.(?:png|jpe?g|webp|bmp|gif)", re.IGNORECASE)
 _LETTER = regex(r"\W{0,2}[A-Z]\W{0,2}")
-_NUMBERS = {
-    "steps": regex("[0-9]+"),
-    "success": regex("(?i)[01]|true|false|yes|no"),
-    "reward": regex(r"[01]|0\.[0-9]+"),
-}
 _CELLS_LOOKED_AT = 16
 
 
@@ -55,8 +50,8 @@ def fit(table: NamedColumns, field: str, name: str) -> int:
     if field == "prediction":
         # Raw text comes before a point that another tool parsed out of it.
         return 1 + any(isinstance(reply, str) for reply in map(unwrap_reply, cells))
-    if field in _NUMBERS:
-        return int(all(_NUMBERS[field].fullmatch(to_key(cell) or "") for cell in cells))
+    if field == "count":
+        return int(all((to_key(cell) or "").isdecimal() for cell in cells))
     if field == "image_size":
         return int(all(len(size := to_numbers(cell) or ()) == 2 and min(size) > 1 for cell in cells))
     if field == "options":
@@ -103,7 +98,7 @@ def _has_gaps(cells: Any) -> bool:
 
 def usual_columns(table: NamedColumns, field: str) -> list[str]:
     """The columns that have one of the field's usual names, in the order of those."""
-    names = [name for usual in USUAL_NAMES.get(field, (field,)) for name in _named(table, usual)]
+    names = list(dict.fromkeys(name for usual in USUAL_NAMES.get(field, (field,)) for name in _named(table, usual)))
     if field == "image_path":
         # These two can hold the picture itself, or the name of any file.
         return [name for name in names if plain_name(name) not in ("image", "file_name") or _names_images(table, name)]

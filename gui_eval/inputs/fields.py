@@ -25,6 +25,7 @@ SUMMARY_WORDS = ("total", "totals", "grand_total", "sum", "average", "mean", "ov
 
 # ClawGUI-Eval names the reply after the model, as in `qwen3vl_infer`.
 REPLY_SUFFIX = "_infer"
+STEP_COUNT = "step_count"
 
 # Of the columns whose content fits the field, that of the earliest rank is read. The others are rivals.
 RANKED_NAMES: dict[str, tuple[tuple[str, ...], ...]] = {
@@ -55,6 +56,7 @@ SPELLINGS = {
     "gt_answer": regex(rf"{_GOLD_PREFIX}_(?:answers?|label|letter|choice|option|text)"),
     "ground_truth": regex("ground_?truths?"),
     "model_answer": regex(r"model_(?:answer|prediction)|pred(?:icted|iction)?_(?:answer|text|response|output)"),
+    STEP_COUNT: regex(r"step_count|steps_taken|(?:total|agent|used)_steps"),
     REPLY_SUFFIX: regex(f".*{REPLY_SUFFIX}"),
 }
 
@@ -73,8 +75,8 @@ USUAL_NAMES: dict[str, tuple[str, ...]] = {
     "image_path": ("image_path", "img_path", "imgpath", "img_filename", "image_filename", "image", "file_name"),
     "data_type": ("data_type", "ui_type"),
     "app_name": ("app_name", "application"),
-    "steps": ("steps", "num_steps", "n_steps", "steps_used", "episode_length"),
-    "success": ("success", "completed"),
+    "steps": ("steps", "num_steps", "n_steps", "steps_used", "episode_length", STEP_COUNT),
+    "success": ("success", "completed", "passed", "solved", "is_success"),
     "reward": ("reward", "is_successful"),
 }
 
@@ -92,11 +94,11 @@ KNOWN_NAMES = frozenset(name for names in USUAL_NAMES.values() for name in names
 
 
 def plain_name(name: object) -> str:
-    """A column name as it is compared: ` Image Size` and `imageSize` are both `image_size`."""
+    """A column name as it is compared: ` Image Size`, `image.size` and `imageSize` are all `image_size`."""
     text = str(name)
     if text.isidentifier() and text.islower() and text.isascii():
         return text
-    return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", text.strip()).casefold()
+    return re.sub(r"[\s.-]+|(?<=[a-z])(?=[A-Z])", "_", text.strip()).casefold()
 
 
 def is_reply_name(name: str) -> bool:

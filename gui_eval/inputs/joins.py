@@ -1,16 +1,16 @@
 """Pairs predictions with references in one given way: by a key that both have, by question, or by position."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import product, repeat, takewhile
 from typing import NamedTuple
 
 from ..errors import InputError, brief
-from .agreement import both_have, disagreement, file_names, gold_check
+from .agreement import both_have, disagreement, file_names, gold_check, share_episodes
 from .cells import are_same, to_text
 from .fields import BY_KEY, Fields, plain_name
 from .repeats import index_without_padding, require_own_ids, unlike_rows
-from .table import Table, index_by_id
+from .table import Table, index_by_id, to_keys
 from .ways import BY_POSITION, BY_QUESTION, INDEXES, POSITION, QUESTION, Way, is_id
 
 # Telling apart the references that ask one question compares each with each.
@@ -70,7 +70,6 @@ def _by_position(answers: Table, gold: Table) -> Pairing:
 
 def _by_key(answers: Table, gold: Table, way: Way, fields: Fields) -> Pairing:
     name = ",".join(way.own) if way.own == way.theirs else f"{','.join(way.own)}={','.join(way.theirs)}"
-    answers = _with_inner_key(answers, way.own[0])
     is_named_id = is_id(answers, way.own)
     answers = answers.reading("id", *way.own)
     if way.theirs == (POSITION,):
@@ -86,16 +85,6 @@ def _by_key(answers: Table, gold: Table, way: Way, fields: Fields) -> Pairing:
         own = set(answers.keys)
         raise Misfit(error, len(own.intersection(keyed.keys)) / (len(own) if is_named_id else len(answers))) from None
     return Pairing(name, answers, gold, rows, extra, _is_sure(way))
-
-
-def _with_inner_key(answers: Table, name: str) -> Table:
-    """Gives a name such as `meta.id` its column, from the dicts of `meta`."""
-    if name in answers.names:
-        return answers
-    column, _, key = name.rpartition(".")
-    return answers.with_column(
-        name, [cell.get(key) if isinstance(cell, Mapping) else None for cell in answers.column(column)]
-    )
 
 
 def _is_sure(way: Way) -> bool:
@@ -118,6 +107,8 @@ def _by_question(answers: Table, gold: Table, fields: Fields) -> Pairing:
     # A harness may save screenshots under new names, or under none.
     has_names = both_have(answers, gold, "image_path") and bool({*file_names(answers)} & {*file_names(gold)} - {""})
     own, theirs = question_keys(answers, has_names), question_keys(gold, has_names)
+    if share_episodes(answers, gold):
+        own, theirs = _within_episodes(answers, own), _within_episodes(gold, theirs)
     if own == theirs:
         return Pairing(QUESTION, answers, gold, is_sure=True)
     asked, twins = _grouped(theirs), _Twins(answers, gold, fields)
@@ -136,6 +127,11 @@ def _by_question(answers: Table, gold: Table, fields: Fields) -> Pairing:
         if is_guess:
             guessed += mine
     return Pairing(QUESTION, answers, gold, rows, sorted(extra), True, _doubt_about(guessed, answers))
+
+
+def _within_episodes(table: Table, keys: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    episodes = to_keys(table.require("episode_id"))
+    return [(f"{episode}/{name}", question) for episode, (name, question) in zip(episodes, keys, strict=True)]
 
 
 def _doubt_about(guessed: list[int], answers: Table) -> str | None:

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import count, product
+from itertools import chain, count, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .cells import to_structure
+from .cells import fold, to_structure
 from .table import Column, to_keys
 
 UNKNOWN = "unknown"
@@ -27,12 +27,17 @@ class Labels(NamedTuple):
         values = column if is_text else to_keys(column)
         distinct = list(dict.fromkeys(values))
         keys = [key or UNKNOWN for key in to_keys(distinct)]
+        keys = list(map(_one_spelling(keys).__getitem__, keys))
         names = sorted(set(keys))
         code_of_key = {name: code for code, name in enumerate(names)}
         code_of = {value: code_of_key[key] for value, key in zip(distinct, keys, strict=True)}
         codes = np.fromiter(map(code_of.__getitem__, values), np.intp, len(values))
         lists = {name: found for name in names if name[0] in "[(" and (found := _listed(name)) is not None}
-        return cls(names, codes, [lists.get(name, [name]) for name in names] if lists else None)
+        if not lists:
+            return cls(names, codes)
+        members = [lists.get(name, [name]) for name in names]
+        spelling = _one_spelling(list(chain.from_iterable(members)))
+        return cls(names, codes, [list(dict.fromkeys(map(spelling.__getitem__, labels))) for labels in members])
 
     @classmethod
     def ordered(cls, names: list[str], codes: np.ndarray) -> "Labels":
@@ -72,6 +77,12 @@ class Labels(NamedTuple):
 
     def _members(self, code: int) -> list[str]:
         return self.members[code] if self.members else [self.names[code]]
+
+
+def _one_spelling(labels: list[str]) -> dict[str, str]:
+    """Labels that differ only in case or Unicode form are one. It is spelled as the last in order: in lower case."""
+    spellings = {fold(label): label for label in sorted(labels)}
+    return {label: spellings[fold(label)] for label in labels}
 
 
 def crossed(name: str, labels_of: Callable[[str], Labels | None]) -> Labels | None:

@@ -41,12 +41,11 @@ def _on_either_side(answers: Table, gold: Table, fields: Fields, field: str, tex
     return answers, gold
 
 
-def columns_named(table: Table, text: str, inner: bool = False) -> tuple[str, ...]:
-    """One column, or several between commas. With `inner`, also COLUMN.KEY for a key of its dicts."""
+def columns_named(table: Table, text: str) -> tuple[str, ...]:
+    """One column or dotted path, or several between commas."""
     names = []
     for name in [text] if table.column_named(text) else text.split(","):
-        is_inner = inner and name.rpartition(".")[0] in table.names
-        if (column := table.column_named(name) or (name if is_inner else None)) is None:
+        if (column := table.column_named(name)) is None:
             raise InputError(
                 f"{table.place(0)}: no column {name!r}. There are: {', '.join(map(str, table.names[:30]))}."
             )

@@ -14,6 +14,7 @@ from ..errors import InputError, brief
 from .cells import is_absent, restore_replies, to_key, to_text
 from .column_search import fillers, search
 from .fields import USUAL_NAMES, plain_name
+from .nesting import last_parts, nested_again, nested_under, split_path, value_at
 
 # A list, or a NumPy array of numbers with one entry a row.
 Column = Any
@@ -43,7 +44,7 @@ class Table:
         self._read = read
         self._length = length
         self._columns: dict[str, Column] = {}
-        self._by_plain_name = {plain_name(name): name for name in reversed(self.names)}
+        self._by_plain_name = last_parts(self.names) | {plain_name(name): name for name in reversed(self.names)}
 
     @classmethod
     def from_columns(cls, columns: Mapping[str, Column], place: Callable[[int], str]) -> Table:
@@ -84,13 +85,31 @@ class Table:
         return self._length
 
     def column_named(self, name: str) -> str | None:
-        """The column of this name, in any case."""
-        return name if name in self.names else self._by_plain_name.get(plain_name(name))
+        """The column of this name, in any case; or the name itself, if it is a dotted path into a column's cells."""
+        if name in self.names:
+            return name
+        if found := self._by_plain_name.get(plain_name(name)):
+            return found
+        is_path = "." in str(name) and split_path(name, self.names) and not all(map(is_absent, self.column(name)))
+        return name if is_path else None
 
     def column(self, name: str) -> Column:
         if name not in self._columns:
-            self._columns[name] = self._read(name)
+            if name not in self.names and (path := split_path(name, self.names)):
+                self._columns[name] = [value_at(cell, path[1]) for cell in self.column(path[0])]
+            else:
+                self._columns[name] = self._read(name)
         return self._columns[name]
+
+    def unflattened(self) -> Table:
+        """With one column for each value that `json_normalize` has spread over dotted ones."""
+        table = self
+        for head, names in nested_under(self.names).items():
+            rows = zip(*map(self.column, names), strict=True)
+            column = [nested_again(dict(zip(names, row, strict=True))) for row in rows]
+            kept = [name for name in table.names if name not in names]
+            table = table._view([*kept, head], {head: column}, table.explicit_fields)
+        return table
 
     def columns_for(self, field: str) -> tuple[str, ...]:
         """The column that holds a field, or the columns that it is split over; empty if there is none."""

@@ -49,8 +49,10 @@ def as_table(values: Any, origin: str, field: str | None) -> Table:
 
     Without a `field`, every entry must be a row or None.
     """
-    if isinstance(values, Table):
-        return values
+    return values if isinstance(values, Table) else _as_written(values, origin, field).unflattened()
+
+
+def _as_written(values: Any, origin: str, field: str | None) -> Table:
     place = numbered(origin)
     if hasattr(values, "column_names"):
         table = _from_dataset(values, origin)

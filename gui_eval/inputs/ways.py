@@ -37,7 +37,7 @@ def stated_way(pair_by: str, answers: Table, gold: Table) -> Way:
     if own in (POSITION, QUESTION):
         return Way((own,), (own,))
     gold_key = (POSITION,) if theirs == POSITION else columns_named(gold, theirs or own)
-    return Way(columns_named(answers, own, inner=True), gold_key)
+    return Way(columns_named(answers, own), gold_key)
 
 
 def by_ids(answers: Table, gold: Table) -> Iterator[Way]:

@@ -16,7 +16,7 @@ from ..inputs.table import Table, to_keys
 from ..inputs.ways import POSITION, SAME_ROW
 from ..scoring.cases import Cases
 from ..settings import Settings
-from ..tasks.eqa.episodes import prepare_episodes
+from ..tasks.eqa.strictness import require_one_row_a_task, with_crashes_marked, with_one_outcome, with_task_ids
 from .pair import beside_references, other_answers, other_questions, with_missing_settled, without_rows
 from .values import Arrangement, Reading
 
@@ -24,15 +24,18 @@ from .values import Arrangement, Reading
 def resolve_episodes(shards: Sequence[Table], gold: Table | None, fields: Fields, settings: Settings) -> Arrangement:
     require_one_run(shards, lambda shard: list(zip(*keys_in(shard, *fields.key), strict=True)) if shard.keys else [])
     episodes = stacked(shards, fields)
+    is_id_named = "id" in episodes.explicit_fields
+    episodes = with_task_ids(episodes if gold is None else _with_task_paths(episodes, gold), not (gold and gold.keys))
+    require_one_row_a_task(episodes)
+    episodes, findings = with_one_outcome(episodes)
+    episodes, pair_by = with_crashes_marked(episodes), settings.pair_by
     if gold is None:
-        episodes = prepare_episodes(episodes)
         no_gold = Table([], episodes.column, len(episodes), episodes.place)
-        return Arrangement([Pairing(SAME_ROW, episodes, no_gold)])
-    episodes, pair_by = prepare_episodes(_with_task_paths(episodes, gold)), settings.pair_by
+        return Arrangement([Pairing(SAME_ROW, episodes, no_gold)], findings=findings)
     # An episode's id puts it in order. Its task may be given without one, unless the id is all that finds it.
-    if episodes.keys and not gold.keys and "id" not in episodes.explicit_fields and len(episodes) == len(gold):
+    if episodes.keys and not gold.keys and not is_id_named and len(episodes) == len(gold):
         pair_by = pair_by or POSITION
-    return Arrangement(pairings(episodes, gold, fields, pair_by, settings.ignore_extra)[:1])
+    return Arrangement(pairings(episodes, gold, fields, pair_by, settings.ignore_extra)[:1], findings=findings)
 
 
 def pair_episodes(reading: Reading) -> Cases:

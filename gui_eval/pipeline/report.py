@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..benchmarks.catalog import declaration_of
-from ..errors import Finding
+from ..errors import Advice, Finding
 from ..inputs.labels import Labels
 from ..inputs.shards import origin_of
 from ..inputs.ways import SAME_ROW
@@ -42,7 +42,7 @@ def report(judged: Judged) -> Result:
         "by": _breakdowns(reading, verdicts, _labels(reading, verdicts)),
         "warnings": [finding["message"] for finding in found],
         "findings": found,
-        "reading": columns_read(reading, verdicts.cases),
+        "reading": columns_read(reading, verdicts.cases) | _inferred(judged),
         "complete": _is_complete(verdicts),
         "metric": metric.name,
         "benchmark": benchmark.id if benchmark else None,
@@ -153,6 +153,15 @@ def columns_read(reading: Reading, cases: Cases) -> dict[str, str]:
     return read
 
 
+def _inferred(judged: Judged) -> dict[str, Any]:
+    return {"inferred": dict(judged.inferred)} if judged.inferred else {}
+
+
+def describe_inference(inferred: Mapping[str, object] | None) -> str:
+    """Empty if nothing was inferred."""
+    return f"inferred from the run: {Advice(inferred)}" if inferred else ""
+
+
 def describe_reading(rows: Rows, judged: Judged) -> str:
     """The reading, in one line for the user to check."""
     columns = columns_read(judged.reading, judged.verdicts.cases)
@@ -167,6 +176,7 @@ def describe_reading(rows: Rows, judged: Judged) -> str:
         parts.append(f"read as annotations of {rows.read_as.benchmark_name}")
     encodings = [table.encoding for table in (*rows.shards, rows.gold) if table and table.encoding]
     parts += [f"text read as {encoding}" for encoding in dict.fromkeys(encodings)]
+    parts.append(describe_inference(judged.inferred))
     return f"{judged.reading.metric.name}: {'; '.join(filter(None, parts))}"
 
 

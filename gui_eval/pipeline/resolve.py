@@ -56,8 +56,10 @@ def resolve(rows: Rows, arguments: Arguments) -> Reading:
         arrangement = resolve_episodes(shards, gold, metric.fields, settings)
     else:
         arrangement = arrange_replies(shards, gold, metric, settings, rows.add_sizes)
-    findings = [*_about_declared_format(benchmark, gold, declared), *_about_adaptations(lines)]
-    return Reading(metric, settings, benchmark, arrangement, _asked(rows, lines, benchmark), tuple(findings))
+    findings = [*arrangement.findings, *_about_declared_format(benchmark, gold, declared), *_about_adaptations(lines)]
+    named = [f"{field}_column" for field in benchmark.column_names] if benchmark else []
+    asked, keywords = _asked(rows, lines, benchmark), frozenset((*declared, *said, *named))
+    return Reading(metric, settings, benchmark, arrangement, asked, tuple(findings), keywords)
 
 
 def _without(name: str, arguments: Arguments) -> dict[str, Any]:

@@ -46,6 +46,7 @@ class Arrangement(NamedTuple):
     rounds: Rounds | None = None
     # Set if the references came once for each reply, and were taken once for each row.
     origins: Origins | None = None
+    findings: Sequence[Finding] = ()
 
 
 class Asked(NamedTuple):
@@ -69,6 +70,8 @@ class Reading:
     arrangement: Arrangement
     asked: Asked
     findings: tuple[Finding, ...]
+    # The keywords that an argument, a replies file or the benchmark gives. The others have their defaults.
+    stated: frozenset[str]
 
     @property
     def pairing(self) -> Pairing:
@@ -90,3 +93,5 @@ class Judged(NamedTuple):
     findings: Sequence[Finding]
     # Figures that come from outside the pipeline, such as `file_agreement`.
     figures: Mapping[str, float] = {}
+    # The arguments that the audit has added to the caller's.
+    inferred: Mapping[str, object] = {}

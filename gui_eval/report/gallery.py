@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from ..audit.readings import VERDICT_COLUMNS
+from ..audit.file_verdicts import VERDICT_COLUMNS
 from ..errors import Flag, InputError, OneOf, Remedy
 from ..inputs.cells import to_key
 from ..inputs.fields import plain_name

@@ -19,13 +19,13 @@ from ..errors import InputError, brief
 from ..inputs.cells import to_key
 from ..inputs.formats.input_file import require_file
 from ..inputs.formats.result_files import read_predictions
+from ..inputs.ordering import NUMBER, natural_key
 from ..inputs.table import Table
 from ..pipeline.read import GoldSource
-from ..pipeline.report import report_whole
+from ..pipeline.report import describe_inference, report_whole
 from ..runs.replies import MARK as REPLIES_MARK
 from ..runs.replies import reference_rows, settings_of
 from ..runs.saved import as_result, begins_with, is_result, is_saved, read_result
-from ..scoring.breakdowns import NUMBER, natural_key
 from ..scoring.likeness import why_not_seeds
 from ..scoring.result import Result
 from ..tasks.metrics import METRICS, Metrics
@@ -136,10 +136,13 @@ def _score_shards(
         result = report_whole(audited(gold.beside(list(shards.values()), metrics), {"by": by}))
     except InputError as error:
         raise error.at(files[0]) from None
+    remarks = []
     if len(files) > 1:
         listed = ", ".join(map(str, files[:3])) + (", ..." if len(files) > 3 else "")
-        result = replace(result, remarks=[f"{listed} are shards of one run, and were scored together."])
-    return _Scored(files, result)
+        remarks.append(f"{listed} are shards of one run, and were scored together.")
+    if said := describe_inference(result["reading"].get("inferred")):
+        remarks.append(f"{files[0]}: {said}.")
+    return _Scored(files, replace(result, remarks=remarks))
 
 
 def _seeds_together(scored: Sequence[_Scored]) -> list[list[_Scored]]:

@@ -43,8 +43,12 @@ def as_csv(frame: Any, decimals: int) -> str:
 
 
 def _grids(run: Result, for_paper: bool = False) -> list[Grid]:
-    tables = grids(run, for_paper) or [overall_grid(run, for_paper)]
-    return [grid._replace(notes=[("", caveat) for caveat in run.caveats]) for grid in tables]
+    return with_notes(grids(run, for_paper) or [overall_grid(run, for_paper)], [*run.caveats, *run["warnings"]])
+
+
+def with_notes(tables: Sequence[Grid], notes: Sequence[str]) -> list[Grid]:
+    """Under each table, since any one of them may be copied alone."""
+    return [grid._replace(notes=[*grid.notes, *(("", note) for note in notes)]) for grid in tables]
 
 
 def _marked_rows(grid: Grid, marked: Callable[[str, str], str]) -> list[list[str]]:

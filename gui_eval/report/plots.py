@@ -14,10 +14,10 @@ import numpy as np
 
 from ..errors import InputError, Option, ScoreWarning, require_choice
 from ..inputs.formats.input_file import require_file
+from ..inputs.ordering import NUMBER
 from ..outputs.claims import Kind
 from ..outputs.writing import whole_file
 from ..runs.saved import is_result
-from ..scoring.breakdowns import NUMBER
 from ..scoring.figures import Figures
 from ..scoring.likeness import unlike
 from ..scoring.result import Result

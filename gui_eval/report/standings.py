@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ..errors import InputError, Option, Remedy
-from ..scoring.breakdowns import natural_key
+from ..inputs.ordering import natural_key
 from ..scoring.figures import Figures
 from ..scoring.likeness import depends_on_replies
 from ..scoring.result import Result, rows_of

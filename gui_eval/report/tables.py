@@ -49,7 +49,8 @@ def headline(run: Result) -> str:
         f"{key} {run[key]:.2f} ({run['correct']:,} of {run['total']:,}), "
         f"95% interval {run['ci_low']:.2f} to {run['ci_high']:.2f}"
     )
-    return f"{run.gap}; {line}" if run.gap else line
+    others = [f"{name} {run[name]:.2f}" for name in run.metric.beside_headline if name in run]
+    return "; ".join(filter(None, [run.gap, line, *others]))
 
 
 def side_figures(run: Result, everything: bool = False) -> dict[str, str]:

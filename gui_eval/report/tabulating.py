@@ -194,7 +194,6 @@ class _Section:
         for row, entry in self.entries.items():
             seeds = [f"Mean and standard deviation of {len(entry.seeds)} seeds."] if len(entry.seeds) > 1 else []
             self._note(row, *seeds, *entry.notes, *entry.warnings)
-            table.cautions |= {self.prefix + warning for warning in entry.warnings}
         for column in columns:
             self._add_column(column)
         wholes = {column.figure: at for at, column in self.columns.items() if column.group is None}
@@ -211,7 +210,7 @@ class _Section:
             if column.figure in known:
                 self._add_column(column)
         if not known:
-            self.table.caution(f"{self.prefix}No run has tokens or seconds. Only `gui-eval run` results them.")
+            self.table.caution(f"{self.prefix}No run has tokens or seconds. Only `gui-eval run` records them.")
 
     def rank(self) -> None:
         for at, rivals in self.rivals.items():

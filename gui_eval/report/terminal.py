@@ -19,7 +19,8 @@ def print_result(run: Result, all_figures: bool = False) -> None:
     print_line(headline(run), "bold")
     if run.part:
         print_line(run.part)
-    figures = [f"{key} {value}" for key, value in side_figures(run, all_figures).items()]
+    others = side_figures(run, all_figures)
+    figures = [f"{key} {value}" for key, value in others.items() if key not in run.metric.beside_headline]
     for start in range(0, len(figures), 4):
         print_line("   ".join(figures[start : start + 4]))
     for grid in grids(run):

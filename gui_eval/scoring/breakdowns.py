@@ -1,22 +1,18 @@
 """The figures of a set of rows, with the headline's interval. Every breakdown is computed here."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import product
-from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
 from ..inputs.labels import UNKNOWN, Labels, cluster_codes
+from ..inputs.ordering import natural_key
 from .figures import Figures, Sample
 from .intervals import score_interval
 from .metric import Metric
 from .verdicts import Selection, Verdicts, count, percent
-
-# Splits a name so that its numbers stand at the odd places.
-NUMBER = r"([0-9]+(?:\.[0-9]+)?)"
 
 Breakdown = dict[str, dict[str, float]]
 
@@ -109,9 +105,3 @@ def clusters_of(metric: Metric, rows: Sequence[Sample]) -> np.ndarray | None:
             for row, label in zip(rows, labels, strict=True)
         ]
     )
-
-
-def natural_key(text: str) -> list[Any]:
-    """Numbers count by their value, and a bin such as `<16` comes before `16-24`."""
-    parts = re.split(NUMBER, re.sub("^<(?=[0-9])", "", text))
-    return [(float(part), text[0] != "<") if at % 2 else part for at, part in enumerate(parts)]

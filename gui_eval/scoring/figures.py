@@ -51,8 +51,8 @@ class ResultKeys(TypedDict, total=False):
     by: dict[str, dict[str, dict[str, float]]]
     warnings: list[str]
     findings: list[FindingKeys]
-    # The `pairing`, and the column of each field.
-    reading: dict[str, str]
+    # The `pairing`, and the column of each field; and as `inferred`, any arguments that the evidence has settled.
+    reading: dict[str, Any]
     # False if a row has no reply because its request failed or was never made.
     complete: bool
     metric: str

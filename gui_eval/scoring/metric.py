@@ -115,6 +115,8 @@ class Metric:
     claim: Callable[[Table, Table], int] = lambda _, __: 0
     # The conventions in which another tool may have written what it parsed from a reply, as keywords.
     parsed_forms: Sequence[Mapping[str, object]] = ()
+    # Figures that stand beside the headline wherever that is printed, since it says too little alone.
+    beside_headline: tuple[str, ...] = ()
     # What the two main arguments take, for docstrings.
     predictions_doc: str = "Raw replies, or a dict of them by id."
     references_doc: str = "The gold values, or rows that hold them: dicts, a DataFrame or a Dataset."
@@ -164,7 +166,7 @@ class Metric:
         docs = {key: figure.meaning for key, figure in ordered} | {
             "by, warnings": "The figures of each group of rows, and what to check.",
             "findings": "Each warning's `message`, the `arguments` that it advises, and the `score` that they give.",
-            "reading": "The columns and the pairing that were used.",
+            "reading": "The columns and the pairing that were used, and any arguments that were `inferred`.",
             "metric, benchmark": "The metric's name, and the rows' NAME:CONFIG or None.",
             "settings, signature": "The version and settings behind the number, as a dict and as one line.",
         }

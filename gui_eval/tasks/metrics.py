@@ -34,9 +34,9 @@ def detect_metric(answers: Table, gold: Table, metrics: Metrics = METRICS) -> Me
     remedy = "Name" if gold.columns_for("bbox") else "Give references with a bbox, an answer or a description, or name"
     raise InputError(
         f"{gold.place(0)}: the columns ({', '.join(map(str, gold.names[:30]))}) do not tell the metric. "
-        f"{remedy} it, as in ",
-        Option("metric", best.name),
-        ".",
+        f"{remedy} it with ",
+        Option("metric"),
+        f": one of {', '.join(name.removeprefix('gui_') for name in metrics)}.",
     )
 
 

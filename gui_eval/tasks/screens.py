@@ -45,7 +45,7 @@ def read_sizes(cases: Cases, image_sizes: Any = None) -> np.ndarray:
     if image_sizes is None:
         sizes = own_sizes(cases.gold)
         return np.where(np.isnan(sizes), own_sizes(cases.answers), sizes) if np.isnan(sizes).any() else sizes
-    column = as_column(image_sizes, "image_sizes")
+    column = as_column((isinstance(image_sizes, dict) and to_numbers(image_sizes)) or image_sizes, "image_sizes")
     is_one_size = len(column) == 2 and to_numbers(column)
     return checked_sizes([column] if is_one_size else cases.align(column, "image_sizes"), cases.gold)
 

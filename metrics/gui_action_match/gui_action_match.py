@@ -72,7 +72,7 @@ Returns a dict. Scores run from 0 to 100, and a figure that does not apply is le
     vote_accuracy: With `attempts`: the accuracy of each row's commonest answer, or the click nearest to the others.
     by, warnings: The figures of each group of rows, and what to check.
     findings: Each warning's `message`, the `arguments` that it advises, and the `score` that they give.
-    reading: The columns and the pairing that were used.
+    reading: The columns and the pairing that were used, and any arguments that were `inferred`.
     metric, benchmark: The metric's name, and the rows' NAME:CONFIG or None.
     settings, signature: The version and settings behind the number, as a dict and as one line.
 

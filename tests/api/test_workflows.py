@@ -50,7 +50,7 @@ def test_score_file_is_the_command(capsys):
 
 def test_its_advice_is_in_keywords():
     with pytest.warns(gui_eval.ScaleWarning, match="prediction_scale=1000"):
-        gui_eval.score_file(RUN, **FLAGS | {"model": None})
+        gui_eval.score_file(RUN, **FLAGS | {"model": None, "prediction_scale": "pixel"})
     with pytest.raises(InputError, match="Did you mean: data_dir"):
         gui_eval.score_file(RUN, datadir=FOLDER)
     with pytest.raises(InputError, match="as in dataset='mmbench_gui:l2'"):

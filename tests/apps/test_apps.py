@@ -420,8 +420,6 @@ def test_an_action_is_judged_under_every_protocol(app, spaces):
         result = score_the_hinted_file(page, "hinted.jsonl")
         rows = [{"prediction": "SCROLL [DOWN]", "action": {"type": "scroll", "finger": "up"}}] * 30
         upload(page, "predictions", ("run.json", json.dumps([row | {"id": at} for at, row in enumerate(rows)])))
-        expect(result.locator(".headline").first).to_contain_text("0 of 30")
-        page.get_by_role("button", name="Apply").first.click()
         expect(result.locator(".headline").first).to_contain_text("30 of 30")
         expect_to_fit_a_phone(page)
 
@@ -487,7 +485,7 @@ def test_the_file_tab_has_the_commands_remedies_and_outputs(app):
         assert "Open tab 1" in download("report")
 
 
-def test_a_finding_is_applied_and_no_download_is_of_the_settings_before(app):
+def test_a_choice_is_applied_and_no_download_is_of_the_settings_before(app):
     annotations = sorted((FOLDER / "screenspot_pro" / "annotations").iterdir())
     lines = (FOLDER / "scripted" / "screenspot_pro_mai-ui.jsonl").read_text(encoding="utf-8")
     with app("gui_grounding") as page:
@@ -495,9 +493,9 @@ def test_a_finding_is_applied_and_no_download_is_of_the_settings_before(app):
         result, downloads = page.locator("#file-result"), page.get_by_role("button", name="Download the")
         page.locator("#references input[type=file]").set_input_files(annotations)
         upload(page, "predictions", ("run.jsonl", lines))
-        expect(result.locator(".caution")).to_contain_text("“Prediction scale” set to 1000 would give")
-        expect(result.locator("caption").first).to_have_text("accuracy by group and data_type")
+        expect(result.locator(".problem")).to_contain_text("With “Prediction scale” set to 1000 the score is")
         result.get_by_role("button", name="Apply").click()
+        expect(result.locator("caption").first).to_have_text("accuracy by group and data_type")
         expect(result.locator(".headline")).to_contain_text(f"{intended('screenspot_pro_mai-ui.jsonl')} of 8")
         expect(field(page, "Prediction scale")).to_have_value("1000")
         expect(downloads).to_have_count(2)

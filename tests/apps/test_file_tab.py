@@ -124,7 +124,7 @@ def test_shards_are_one_run(tmp_path):
 
 def test_the_report_compares_conventions_where_one_is_in_doubt():
     values = {"predictions": [str(FOLDER / "scripted" / "l2_gemini-2.5.jsonl")], "references": [str(L2)]}
-    verdicts, note = judge_uploads(METRICS["gui_grounding"], values)
+    verdicts, note = judge_uploads(METRICS["gui_grounding"], values | {"model": "qwen3-vl"})
     assert "as scored" in render_run(report_to_show(verdicts))
     assert "paired with L2_annotations.json" in note
 

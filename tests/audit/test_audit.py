@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from json_lines import read_lines
 
-from gui_eval import ScaleWarning, ScoreWarning, score_exact_match, score_grounding, score_referring
+from gui_eval import InputError, ScaleWarning, ScoreWarning, score_exact_match, score_grounding, score_referring
 from gui_eval.coordinates.resize import SmartResize
 
 pytestmark = pytest.mark.filterwarnings("ignore::gui_eval.ScoreWarning")
@@ -96,12 +96,12 @@ def test_the_files_own_verdicts(column, yes, no):
     assert f"`{column}` differs on 1 of 40 rows: it counts 39 right, and we 40" in result["warnings"][0]
 
 
-def test_its_own_point_is_named_only_if_it_explains_them():
+def test_its_own_point_is_taken_only_if_it_explains_them():
     rows = [{"raw_response": reply, "pred": at, "correct": True} for reply, at in zip(RIGHT, CENTRES, strict=True)]
     rows[0]["raw_response"] = "(3, 3)"
-    assert scored(rows)["findings"][0]["arguments"] == {"prediction_column": "pred"}
+    assert scored(rows)["reading"]["inferred"] == {"prediction_column": "pred"}
     rows[0]["pred"] = (3, 3)
-    assert scored(rows)["findings"][0]["arguments"] == {}
+    assert ("inferred" in scored(rows)["reading"], scored(rows)["findings"][0]["arguments"]) == (False, {})
 
 
 def test_a_column_of_correct_letters_holds_no_verdicts():
@@ -176,12 +176,13 @@ def test_real_choices_get_no_warning(real_data, name):
     ],
     ids=json.dumps,
 )
-def test_the_l2_run_under_another_limit_is_told_a_limit_that_mends_it(real_data, limit):
+def test_the_l2_run_under_another_limit_gets_its_score_at_once_or_as_a_choice(real_data, limit):
     rows = read_lines(real_data / "mmbench_gui" / "l2_mai_ui_8b.jsonl")
     clicks = np.array([np.multiply(row["pred_norm"], SmartResize(**limit)(*row["img_size"])) for row in rows]).round()
     right = score_grounding(clicks, rows, model="qwen2.5-vl", **limit)
-    (warning,) = score_grounding(clicks, rows, model="qwen2.5-vl")["warnings"]
-    (keyword,) = limit
-    advised = int(warning.partition(f"{keyword}=")[2].split()[0])
-    assert right["warnings"] == []
-    assert score_grounding(clicks, rows, model="qwen2.5-vl", **{keyword: advised})["accuracy"] > right["accuracy"] - 1
+    gold = [{"bbox": row["bbox"], "image_size": row["img_size"]} for row in rows]
+    try:
+        found = score_grounding(clicks, gold, model="qwen2.5-vl")["accuracy"]
+    except InputError as refusal:
+        found = refusal.choices[0]["score"]
+    assert (right["warnings"], found) == ([], pytest.approx(right["accuracy"], abs=0.2))

@@ -9,7 +9,6 @@ from json_lines import read_lines
 from gui_eval import InputError, score_eqa, score_exact_match, score_grounding
 from gui_eval.audit.audit import audited
 from gui_eval.cli.main import main
-from gui_eval.errors import Advice
 from gui_eval.pipeline.read import GoldSource, read_files
 from gui_eval.pipeline.report import report
 
@@ -79,9 +78,9 @@ def test_a_rewritten_run_gives_the_same_result_or_says_why_not(seed, tmp_path):
     has_lost_its_ids = suffix == "jsonl" and frame.index.name is not None
     result, refusal = outcome(run)
     if refusal:
-        advice = [part.arguments for part in refusal.message.parts if isinstance(part, Advice)]
-        assert advice or has_lost_its_ids, refusal
-        assert all(f"gives {audited(run, arguments).verdicts.score:.2f}" in str(refusal) for arguments in advice)
+        scores = [audited(run, choice["arguments"]).verdicts.score for choice in refusal.choices]
+        assert scores == [choice["score"] for choice in refusal.choices]
+        assert 100 * HITS / ROWS in scores or has_lost_its_ids, refusal
         return
     if (result["correct"], result["total"]) != (HITS, ROWS):
         assert has_lost_its_ids
@@ -104,9 +103,10 @@ def test_the_gold_in_label_and_the_parsed_letter_in_answer():
         {"label": row["answer"], "answer": reply[-1], "response": reply}
         for row, reply in zip(gold, replies, strict=True)
     ]
-    (finding,) = score_exact_match(rows, rows)["findings"]
-    assert (finding["arguments"], finding["score"]) == ({"reference_column": "label"}, 75)
-    assert score_exact_match(rows, rows, **finding["arguments"])["correct"] == HITS
+    with pytest.raises(InputError, match="`label` could be too") as refusal:
+        score_exact_match(rows, rows)
+    assert refusal.value.choices[0] == {"arguments": {"reference_column": "label"}, "score": 75}
+    assert score_exact_match(rows, rows, reference_column="label")["warnings"] == []
 
 
 def test_predictions_without_a_reference_are_shown_or_counted():
@@ -174,4 +174,5 @@ class TestRealRuns:
     def test_no_finding_on_the_whole_or_on_a_part(self, real_data, path, score, keywords):
         rows, chance = read_lines(real_data / path), random.Random(0)
         for part in (rows, *(chance.sample(rows, size) for size in (50, 50, 50, 50, 80, 120, 300))):
-            assert score(part, part, **keywords)["warnings"] == []
+            result = score(part, part, **keywords)
+            assert (result["warnings"], result["reading"].get("inferred")) == ([], None)

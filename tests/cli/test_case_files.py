@@ -1,8 +1,6 @@
 """Small result files of the kinds that other tools write, each with its right reading."""
 
 import json
-import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -32,7 +30,7 @@ READINGS = FOLDER.with_name("readings")
 
 
 def as_flags(arguments, given):
-    """The command line with a finding's arguments applied."""
+    """The command line with these arguments applied."""
     flags = list(given)
     for name, value in arguments.items():
         flag = f"--{name.replace('_', '-')}"
@@ -46,27 +44,50 @@ def holds(result, expected):
     return {key: result.get(key, "absent") for key in expected} == pytest.approx(expected, abs=1e-4)
 
 
-@pytest.mark.parametrize("case", read_lines(READINGS / "expected.jsonl"), ids=lambda case: case["arguments"].split()[0])
+def outcome_of(command, given):
+    """The result, or else None and the refusal. Each choice and each finding's advice gives the score that it names."""
+    outcome = command("score", *given, "--json")
+    printed = json.loads(outcome.out)
+    assert outcome.status == (2 if "error" in printed else 0)
+    offers = printed["choices"] if outcome.status else printed["findings"]
+    followed = [command.json("score", *as_flags(each["arguments"], given)) for each in offers]
+    assert [each.get("accuracy", each.get("success_rate")) for each in followed] == [each["score"] for each in offers]
+    return (None, printed["error"], followed) if outcome.status else (printed, " ".join(printed["warnings"]), [])
+
+
+def cases_in(folder):
+    return pytest.mark.parametrize(
+        "case", read_lines(folder / "expected.jsonl"), ids=lambda case: case["arguments"][:60]
+    )
+
+
+@cases_in(READINGS)
 def test_reading(command, monkeypatch, case):
     monkeypatch.chdir(READINGS)
-    given = case["arguments"].split()
-    outcome = command("score", *given, "--json")
-    if outcome.status:
-        assert outcome.status == 2
-        assert case.get("says", "") in outcome.err
-        if not case.get("noticed"):
-            assert case.get("one_step"), outcome.err
-            advised = shlex.split(re.search("With (--.*) the run can be read", outcome.err)[1])
-            assert holds(command.json("score", *given, *advised), case["result"])
-        return
-    result = json.loads(outcome.out)
-    advised = [command.json("score", *as_flags(each["arguments"], given)) for each in result["findings"]]
-    assert [each.get("accuracy", each.get("success_rate")) for each in advised] == [
-        finding["score"] for finding in result["findings"]
-    ]
-    assert any(holds(each, case.get("result", {})) for each in [result, *advised * case.get("one_step", 0)])
-    warnings = [warning for warning in result["warnings"] if "missing a prediction" not in warning]
-    if case.get("noticed") or "says" in case:
-        assert any(case.get("says", "") in warning for warning in warnings), warnings
-    elif not case.get("one_step"):
-        assert warnings == []
+    result, said, chosen = outcome_of(command, case["arguments"].split())
+    assert case.get("says", "") in said
+    if case.get("noticed"):
+        assert said
+    elif result is None:
+        assert case.get("one_step"), said
+        assert any(holds(each, case["result"]) for each in chosen), said
+    else:
+        assert holds(result, case["result"])
+        warnings = [warning for warning in result["warnings"] if "missing a prediction" not in warning]
+        assert "says" in case or case.get("one_step") or warnings == []
+
+
+EVIDENCE = FOLDER.with_name("evidence")
+
+
+@cases_in(EVIDENCE)
+def test_evidence(command, monkeypatch, case):
+    monkeypatch.chdir(EVIDENCE)
+    result, said, chosen = outcome_of(command, case["arguments"].split())
+    assert case.get("says", "") in said
+    if result is not None:
+        assert holds(result, case["result"])
+        assert not (case.get("silent") and said)
+    elif "result" in case:
+        assert case.get("or_refused"), said
+        assert any(holds(each, case["result"]) for each in chosen) or not (chosen or case.get("advises")), said

@@ -44,8 +44,10 @@ def test_l2_against_its_own_gold_and_the_data_set(command, l2, dataset):
 
 def test_l2_without_a_model(command, l2):
     outcome = command("score", l2)
-    assert "(27 of 3,594)" in outcome.out
-    assert "--prediction-scale 1000 would give 88.76" in outcome.err
+    assert ("(3,190 of 3,594)" in outcome.out, "prediction_scale:1000" in outcome.out) == (True, True)
+    assert ("inferred from the run: --prediction-scale 1000" in outcome.err, "warning" in outcome.err) == (True, False)
+    outcome = command("score", l2, "--prediction-scale", "pixel")
+    assert ("(27 of 3,594)" in outcome.out, "--prediction-scale 1000 would give 88.76" in outcome.err) == (True, True)
 
 
 def test_l2_as_vlmevalkit_saves_it(command, answered, dataset, tmp_path):

@@ -116,7 +116,7 @@ def test_sizes_come_from_image_headers(command, tmp_path):
 def test_the_metric_is_found_or_asked_for(command, tmp_path, row, metric):
     path = write_lines(tmp_path / "run.jsonl", [row])
     if metric is None:
-        assert "--metric gui_grounding" in command.refusal("score", path)
+        assert "--metric" in command.refusal("score", path)
     else:
         result = command.json("score", path)
         assert (result["signature"].partition("|")[0], result["correct"]) == (metric, 1)

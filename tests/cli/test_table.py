@@ -98,9 +98,9 @@ def test_latex_groups_its_headers(command, results):
     assert r"91.67\rlap{$^\dagger$} \\" in out
 
 
-def test_latex_has_words_for_keys_and_leaves_warnings_to_standard_error(command, results, save):
+def test_latex_has_words_for_keys_and_keeps_the_findings(command, results, save):
     outcome = command("table", results, "--format", "latex")
-    assert ("unparsed" in outcome.out, "warning: weak: 12 of 12 replies are unparsed" in outcome.err) == (False, True)
+    assert "12 of 12 replies are unparsed" in outcome.out
     assert "Mean and standard deviation of 2 seeds." in outcome.out
     out = command("table", save("screenspot_mai-ui", "screenspot:v2", "mine"), "--format", "latex").out
     assert ("{cell mean}" in out, "A part of the benchmark" in out) == (True, True)

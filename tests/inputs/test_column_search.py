@@ -1,7 +1,6 @@
 import pytest
 
-from gui_eval import score_exact_match, score_grounding, score_referring
-from gui_eval.errors import ScoreWarning
+from gui_eval import InputError, score_exact_match, score_grounding, score_referring
 
 HIT, FAR = [0, 0, 10, 10], [50, 50, 60, 60]
 
@@ -56,9 +55,11 @@ def test_columns_of_one_rank_fill_each_others_gaps():
         ({"prediction": "(5, 5)"}, {"bbox": HIT, "answer": FAR}, "`bbox` .* `answer`"),
     ],
 )
-def test_rivals_that_differ_get_a_finding_with_both_scores(row, gold, names):
-    with pytest.warns(ScoreWarning, match=f"{names}.* 100.00 as read.* would give 0.00"):
-        assert score_grounding([row], [gold])["correct"] == 1
+def test_rivals_that_differ_are_refused_with_both_scores(row, gold, names):
+    with pytest.raises(InputError, match=names) as refusal:
+        score_grounding([row], [gold])
+    choices = refusal.value.choices
+    assert [score_grounding([row], [gold], **choice["arguments"])["accuracy"] for choice in choices] == [0, 100]
 
 
 def test_original_resolution_is_a_size():

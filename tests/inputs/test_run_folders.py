@@ -73,8 +73,8 @@ def test_a_blank_row_of_an_export_is_a_crash(tmp_path):
     ("result", "steps", "message"),
     [
         ("done", [1], "reward is 'done'"),
-        ("1", ["x"], "whole step_num"),
-        ("1", [], "has no step_num"),
+        ("1", ["x"], "whole number"),
+        ("1", [], "has no line with a `step_num` or a `step`"),
         ("{}", None, "lacks"),
     ],
 )
@@ -85,5 +85,5 @@ def test_bad_folders(tmp_path, result, steps, message):
 
 
 def test_a_folder_without_a_run(tmp_path):
-    with pytest.raises(InputError, match=r"holds no result\.txt"):
+    with pytest.raises(InputError, match=r"holds no table, and no result\.txt"):
         outcomes(tmp_path)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import gui_eval
-from gui_eval import InputError, ScoreWarning, score_actions, score_exact_match, score_grounding, score_referring
+from gui_eval import InputError, score_actions, score_exact_match, score_grounding, score_referring
 
 pytestmark = pytest.mark.filterwarnings("error")
 ROLLOUTS = Path(__file__).parents[1] / "cases" / "readings" / "rollouts.jsonl"
@@ -46,8 +46,7 @@ def test_pass_at_k_is_the_mean_over_every_draw():
     drawn = {
         str(k): 100 * np.mean([["A" in draw for draw in combinations(row, k)] for row in rows]) for k in range(1, 6)
     }
-    with pytest.warns(ScoreWarning, match="shuffled"):
-        assert score_exact_match(rows, ["A"] * 9, attempts=5)["pass_at_k"] == pytest.approx(drawn)
+    assert score_exact_match(rows, ["A"] * 9, attempts=5)["pass_at_k"] == pytest.approx(drawn)
 
 
 @pytest.mark.parametrize(
@@ -101,10 +100,10 @@ def test_refusals(predictions, attempts, message):
         score_exact_match(predictions, ROWS, attempts=attempts)
 
 
-def test_lists_without_the_setting_get_it_as_advice():
-    with pytest.warns(ScoreWarning):
-        findings = score_exact_match(LISTS, GOLD)["findings"]
-    assert (findings[0]["arguments"], round(findings[0]["score"])) == ({"attempts": 3}, 33)
+def test_lists_without_the_setting_get_it_as_a_choice():
+    with pytest.raises(InputError, match="most replies hold no answer") as refusal:
+        score_exact_match(LISTS, GOLD)
+    assert refusal.value.choices == [{"arguments": {"attempts": 3}, "score": pytest.approx(100 / 3)}]
 
 
 def test_files_and_batches(tmp_path):

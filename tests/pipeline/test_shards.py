@@ -63,8 +63,9 @@ def test_a_key_of_several_columns(run):
 
 
 def test_rivals_are_seen_in_unlike_shards_too(run):
-    shards = [{"id": 0, "answer": "A", "prediction": "A", "response": "B"}], [{"id": 1, "answer": "A", "reply": "A"}]
-    assert "`response` could be too" in run(*shards)["warnings"][0]
+    row = {"answer": "A", "prediction": "A", "response": "B"}
+    with pytest.raises(InputError, match="`response` could be too"):
+        run([row | {"id": 0}], [row | {"id": 1, "seconds": 2}])
 
 
 @pytest.mark.parametrize(("model", "limit"), [("Qwen/Qwen2.5-VL-7B-Instruct", 1003520), ("ui-tars-1.5", 12845056)])

@@ -213,7 +213,7 @@ def test_model_text_stays_text(open_report, tmp_path):
 
 
 def test_the_scale_diagnosis(open_report):
-    page = open_report(*scripted("l2_mai-ui.jsonl", "mmbench_gui:l2"))
+    page = open_report(*scripted("l2_mai-ui.jsonl", "mmbench_gui:l2"), "--prediction-scale", "pixel")
     best = page.locator("#diagnosis tbody tr").nth(1).inner_text()
     assert best.split("\t") == [
         "--prediction-scale 1000",
@@ -416,7 +416,8 @@ def test_a_row_that_a_run_lacks_is_not_right_in_every_run(open_report, saved):
 @pytest.mark.parametrize("command", ["compare", "table"])
 def test_long_names_leave_the_findings_and_the_figures_in_view(open_report, saved, command):
     names, run = ["Qwen2_5_VL_72B_Instruct_AWQ_step_12000_ema", "b" * 42], scripted("l2_mai-ui.jsonl", "mmbench_gui:l2")
-    page = open_report(saved(names[0], *run, "--model", "mai-ui"), saved(names[1], *run), command=command)
+    files = saved(names[0], *run, "--model", "mai-ui"), saved(names[1], *run, "--prediction-scale", "pixel")
+    page = open_report(*files, command=command)
     finding, table = (page.locator(each).first.bounding_box() for each in ("header .warning", "table"))
     assert finding["y"] < table["y"] < 500
     assert page.inner_text("header").count("--prediction-scale 1000 would give") == 1

@@ -146,8 +146,9 @@ def test_what_cannot_be_scored():
     ],
 )
 def test_findings(replies, gold, evidence, arguments, score):
+    stated = {"protocol": "qwen", "scroll": "finger", "prediction_scale": "pixel"}
     with pytest.warns(ScoreWarning, match=evidence):
-        (finding,) = score_actions(replies, [gold] * 6, protocol="qwen", **SCREEN)["findings"]
+        (finding,) = score_actions(replies, [gold] * 6, **stated, **SCREEN)["findings"]
     assert (finding["arguments"], finding["score"]) == (arguments, score)
 
 

@@ -73,10 +73,10 @@ def test_a_crash_without_an_id_comes_last_among_episodes_with_ids():
 
 def test_partial_credit():
     run = episodes([(0.5, 2), (1, 2), (1, 99), (0, 2)])
-    plain = score_eqa(run, return_samples=True)
+    plain = score_eqa(run, max_steps=50, return_samples=True)
     assert (plain["success_rate"], plain["mean_reward"]) == (25, 37.5)
     assert [sample["status"] for sample in plain["samples"]] == ["failed", "correct", "over_limit", "failed"]
-    assert score_eqa(run, partial_credit=True)["success_rate"] == 37.5
+    assert score_eqa(run, max_steps=50, partial_credit=True)["success_rate"] == 37.5
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_partial_credit():
     ],
 )
 def test_outcomes(episode, correct):
-    assert score_eqa([episode])["correct"] == correct
+    assert score_eqa([episode], max_steps=50)["correct"] == correct
 
 
 @pytest.mark.parametrize(

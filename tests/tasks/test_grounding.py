@@ -117,26 +117,39 @@ class TestDiagnosis:
     @pytest.mark.parametrize(
         ("points", "keywords", "advice"),
         [
-            (CENTRES * 1000, {}, "prediction_scale=1000"),
+            (CENTRES * 1000, {"prediction_scale": "pixel"}, "prediction_scale=1000"),
             (CENTRES * 100, {"model": "qwen3-vl"}, "prediction_scale=100"),
             (CENTRES, {"model": "internvl3"}, "prediction_scale=1 "),
             (CENTRES * SIZE, {"model": "ui-tars-1"}, "prediction_scale='pixel'"),
             (CENTRES[:, ::-1] * 1000, {"model": "qwen3-vl"}, "prediction_format='yxyx'"),
-            (CENTRES[:, ::-1] * 1000, {}, "prediction_scale=1000, prediction_format='yxyx'"),
-            (CENTRES * (1316, 728), {"model": "qwen2.5-vl"}, "max_pixels=1003520"),
-            (CENTRES * (1456, 819), {}, "claude-4"),
+            (CENTRES * (1316, 728), {"model": "qwen2.5-vl", "max_pixels": 12_845_056}, "max_pixels=1003520"),
         ],
     )
-    def test_names_the_better_reading_and_keeps_the_score(self, points, keywords, advice):
+    def test_a_stated_convention_is_kept_and_the_better_one_named(self, points, keywords, advice):
         with pytest.warns(ScaleWarning, match=f"is 0.00 as read, but .*{advice}.*would give 100.00") as caught:
             result = score_grounding(points, self.GOLD, self.SIZE, **keywords)
         assert result["accuracy"] == 0
         assert result["warnings"] == [str(caught[0].message)]
 
-    def test_names_the_references_scale(self):
+    @pytest.mark.parametrize(
+        ("points", "keywords", "inferred"),
+        [
+            (CENTRES * 1000, {}, {"prediction_scale": 1000}),
+            (CENTRES[:, ::-1] * 1000, {}, {"prediction_scale": 1000, "prediction_format": "yxyx"}),
+            (CENTRES[:, ::-1] * 1000, {"prediction_scale": 1000}, {"prediction_format": "yxyx"}),
+            (CENTRES * (1316, 728), {"model": "qwen2.5-vl"}, {"max_pixels": 1_003_520}),
+            (CENTRES * (1456, 819), {}, {"model": "claude-4"}),
+        ],
+    )
+    def test_an_unstated_one_is_settled(self, points, keywords, inferred):
+        result = score_grounding(points, self.GOLD, self.SIZE, **keywords)
+        assert (result["accuracy"], result["warnings"], result["reading"].pop("inferred")) == (100, [], inferred)
+        assert score_grounding(points, self.GOLD, self.SIZE, **keywords, **inferred) == result
+
+    def test_so_is_the_references_scale(self):
         gold = convert_boxes(self.GOLD, to_scale=1000, image_sizes=self.SIZE)
-        with pytest.warns(ScaleWarning, match="reference_scale=1000 would give 100.00"):
-            score_grounding(self.CENTRES * 1000, gold, self.SIZE, "qwen3-vl")
+        result = score_grounding(self.CENTRES * 1000, gold, self.SIZE, "qwen3-vl")
+        assert (result["accuracy"], result["reading"]["inferred"]) == (100, {"reference_scale": 1000})
 
     def test_says_when_it_cannot_tell(self):
         with pytest.warns(ScaleWarning, match="assumed to be pixels"):
@@ -176,5 +189,5 @@ class TestRealRun:
         assert score_grounding(rows, rows, prediction_scale=999)["correct"] == 3189
         assert score_grounding(rows, rows, prediction_scale=1000, parser="mmbench")["correct"] == 3160
         with pytest.warns(ScoreWarning):
-            result = score_grounding(rows, rows)
+            result = score_grounding(rows, rows, prediction_scale="pixel")
         assert (result["correct"], result["findings"][0]["arguments"]) == (27, {"prediction_scale": 1000})

@@ -1,7 +1,7 @@
 """JSON and JSON Lines -> a table, whichever way the document lays out its rows."""
 
 from array import array
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain, repeat
 from operator import itemgetter
@@ -15,6 +15,7 @@ from .json_text import json_values, one_value_a_line
 from .text import TextFile
 
 _ROW_NAMES = {*USUAL_NAMES["prediction"], "success", "reward", "is_successful", "final_state"}
+_DEEPEST_GROUPS = 4
 
 
 def read_json(text: TextFile, field: str, take_image: TakeImage) -> Table:
@@ -101,10 +102,42 @@ def _from_document(document: Any, origin: str, field: str) -> Table:
         return with_labels(_from_items(_split_rows(document, origin), field, place), document.get("index"))
     if (key := _key_of_rows(document)) is not None:
         return _from_document(document[key], origin, field)
+    if grouped := _grouped_rows(document):
+        return _from_items(grouped, field, place)
     if _is_by_id(document):
         table = _from_items(list(document.values()), field, place)
         return with_labels(table, list(document)) if table.keys else table.with_field("id", list(document), BY_KEY)
     return _from_columns(document, origin, field, place)
+
+
+def _lists_of_rows(value: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], list[dict[str, Any]]]]:
+    """Each list of rows with a usual column, at any depth of dicts, after the keys that lead to it."""
+    if isinstance(value, list) and value and _has_known_name(_row_names(value)):
+        yield keys, value
+    elif isinstance(value, dict) and len(keys) <= _DEEPEST_GROUPS and not _is_a_row(value):
+        for key, inner in value.items():
+            yield from _lists_of_rows(inner, (*keys, key))
+
+
+def _is_a_row(value: dict[str, Any]) -> bool:
+    """An episode may list its steps."""
+    return any(plain_name(key) in _ROW_NAMES and not _is_many(cell) for key, cell in value.items())
+
+
+def _grouped_rows(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """Rows that lie under several keys, such as a platform and a type. Those become `group_1`, `group_2` and so on.
+
+    Empty unless all lists lie equally deep, and their rows have the same columns.
+    """
+    lists = list(_lists_of_rows(document))
+    if not lists or len({(len(keys), frozenset(rows[0])) for keys, rows in lists}) > 1:
+        return []
+    is_wrapped = len(lists[0][0]) > 1 and len({keys[0] for keys, _ in lists}) == 1
+    return [
+        {f"group_{level}": key for level, key in enumerate(keys[is_wrapped:], 1)} | row
+        for keys, rows in lists
+        for row in rows
+    ]
 
 
 def _is_by_id(document: dict[str, Any]) -> bool:

@@ -10,15 +10,26 @@ from ..cells import to_key
 from ..fields import CRASHED, UNCOUNTED
 from ..table import Table
 from .json_text import json_document, json_values
+from .table_folders import in_natural_order, read_part, table_files
 from .tables import read_table
 from .text import read_text
 
 
 def read_predictions(paths: Sequence[Path]) -> list[Table]:
-    """One table for each file, and one for all the folders together."""
-    folders = [path for path in paths if path.is_dir()]
-    tables = [_with_documents(read_table(path)) for path in paths if not path.is_dir()]
-    return [*tables, read_run_folders(folders)] if folders else tables
+    """One table for each file, in natural order; and one for all the folders of episodes together."""
+    tables, tasks = [], []
+    for path in in_natural_order(paths):
+        if not path.is_dir():
+            tables.append(read_table(path))
+        elif found := sorted(_task_folders(path)):
+            tasks += found
+        elif files := table_files(path):
+            tables += [read_part(file, path) for file in files]
+        else:
+            raise InputError(
+                f"{path} holds no table, and no {_RESULT} or {_TRAJECTORY} at any depth. Name a run's file or folder."
+            )
+    return [*map(_with_documents, tables), *([_read_episodes(tasks)] if tasks else [])]
 
 
 def _with_documents(table: Table) -> Table:
@@ -39,14 +50,8 @@ _RESULT, _TRAJECTORY = "result.txt", "traj.jsonl"
 _LEFT_BY_A_CRASH = ("step_", "runtime.log", "recording.")
 
 
-def read_run_folders(roots: Sequence[Path]) -> Table:
+def _read_episodes(folders: Sequence[Path]) -> Table:
     """An episode's id is its folder's path, from where the paths differ, and at least `domain/task`."""
-    folders = []
-    for root in roots:
-        found = sorted(_task_folders(root))
-        if not found:
-            raise InputError(f"{root} holds no {_RESULT} or {_TRAJECTORY} at any depth. Name a run folder or a file.")
-        folders += found
     parts = [Path(os.path.abspath(folder)).parts for folder in folders]
     shared = 0
     while all(len(own) > shared + 2 and own[shared] == parts[0][shared] for own in parts):
@@ -98,14 +103,14 @@ def _count_steps(trajectory: Path) -> int:
     """The largest step number. Lines are no count: a turn can write several, and error lines have no step."""
     numbers, has_error = [], False
     for line, entry in json_values(read_text(trajectory), str(trajectory)):
-        number = to_key(entry.get("step_num")) if isinstance(entry, dict) else ""
+        number = to_key(entry.get("step_num", entry.get("step"))) if isinstance(entry, dict) else ""
         if number is None:
             has_error |= any(key.lower() == "error" for key in entry)
         elif number.isdecimal() and len(number) < 16:
             numbers.append(int(number))
         else:
-            raise InputError(f"{trajectory}, line {line}: {brief(entry)} is not a step with a whole step_num.")
+            raise InputError(f"{trajectory}, line {line}: {brief(entry)} is not a step with a whole number.")
     # Taken as no steps, a lost trajectory would make its task look as efficient as can be.
     if not numbers and not has_error:
-        raise InputError(f"{trajectory} has no step_num. Restore it, or remove {_RESULT} to count the task as missing.")
+        raise InputError(f"{trajectory} has no line with a `step_num` or a `step`, so its steps cannot be counted.")
     return max(numbers, default=0)

@@ -70,9 +70,17 @@ def read_actions(gold: Table) -> list[Action]:
             kind = type_of(given.get("type"))
         try:
             actions.append(_checked(kind, given))
+            _require_known_keys(given)
         except InputError as error:
             raise InputError(f"{gold.where(row)}: the gold action {brief(cell)} ", error.message) from None
     return actions
+
+
+def _require_known_keys(given: Any) -> None:
+    """A misspelt `boxes` would change the score in silence."""
+    for key in given.keys() - {"type", *BESIDE}:
+        if not is_absent(given[key]):
+            raise InputError(f"has the unknown key {brief(key)}. Its keys may be: {', '.join(Action._fields)}.")
 
 
 def _checked(kind: str | None, given: Any) -> Action:

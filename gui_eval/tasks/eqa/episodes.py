@@ -7,16 +7,17 @@ import numpy as np
 
 from ...errors import InputError, brief
 from ...inputs.cells import is_absent, lacks_number, to_structure
-from ...inputs.column_search import usual_columns
 from ...inputs.containers import to_plain
-from ...inputs.fields import CRASHED, UNCOUNTED, plain_name
+from ...inputs.fields import UNCOUNTED
 from ...inputs.table import Table
 from ...limits import MAX_NESTING
 from ...scoring.cases import Cases
 
 Check = Callable[[Any, Any], Any]
 
-_TRUTH_WORDS = dict.fromkeys(("true", "yes", "np.true_"), 1.0) | dict.fromkeys(("false", "no", "np.false_"), 0.0)
+_SOLVED = ("true", "np.true_", "yes", "pass", "passed", "success", "successful", "succeeded", "solved", "correct")
+_UNSOLVED = ("false", "np.false_", "no", "fail", "failed", "failure", "unsuccessful", "unsolved", "incorrect", "wrong")
+_OUTCOME_WORDS = dict.fromkeys(_SOLVED, 1.0) | dict.fromkeys(_UNSOLVED, 0.0)
 # A mean of partial checks, above all in float32, can fall just short of 1.
 _ROUNDING = 1e-6
 
@@ -30,17 +31,7 @@ class Episodes(NamedTuple):
     reward: np.ndarray
 
 
-def prepare_episodes(table: Table) -> Table:
-    """Marks the episodes without an outcome as crashed. Ids put the tasks in order, so pandas' `index` is none."""
-    names = [name for name in usual_columns(table, "id") if plain_name(name) not in ("index", "idx")]
-    if names and "id" not in table.explicit_fields and table.columns_for("id")[0] not in names:
-        named = Table(set(table.names) - set(table.columns_for("id")), table.column, len(table), table.place)
-        table = table.reading("id", *named.columns_for("id")) if named.keys and not named.repeats else table
-    crashed = ~np.any([_given(table, name) for name in ("success", "reward", "final_state")], axis=0)
-    return table.with_column(CRASHED, crashed.tolist()) if crashed.any() and not crashed.all() else table
-
-
-def _given(table: Table, field: str) -> np.ndarray:
+def is_given(table: Table, field: str) -> np.ndarray:
     column = table.get(field)
     if column is None or (type(column) is list and set(map(type, column)) <= {bool, int}):
         return np.full(len(table), column is not None)
@@ -53,7 +44,7 @@ def read_episodes(cases: Cases, check: Check | None, max_steps: int) -> Episodes
     outcome, reward = _outcomes(cases, check)
     success = (outcome == 1) & present
     reward = np.where(present, np.where(np.isnan(reward), outcome, reward), 0)
-    has_steps = _given(table, "steps").any() or _given(table, "actions").any() or UNCOUNTED in table.names
+    has_steps = is_given(table, "steps").any() or is_given(table, "actions").any() or UNCOUNTED in table.names
     if present.any() and not has_steps:
         return Episodes(None, success, reward)
     uncounted = without_trajectory(cases)
@@ -66,10 +57,6 @@ def _outcomes(cases: Cases, check: Check | None) -> tuple[np.ndarray, np.ndarray
     verdict = _numbers(table, "success", lambda x: (x == 0) | (x == 1), "true or false; give a fraction as `reward`")
     reward = _numbers(table, "reward", lambda x: (x >= 0) & (x <= 1 + _ROUNDING), "a number from 0 to 1")
     reward = np.where(reward >= 1 - _ROUNDING, 1.0, reward)
-    if (clash := np.abs(verdict - reward) == 1).any():
-        row = int(clash.argmax())
-        raise InputError(f"{table.where(row)}: success is {verdict[row] == 1} but reward is {reward[row]:g}. Keep one.")
-
     outcome = np.where(np.isnan(verdict), reward, verdict)
     states, criteria = table.get("final_state"), cases.source_of("gold_state").get("gold_state")
     for row in np.flatnonzero(np.isnan(outcome) & ~cases.missing).tolist():
@@ -107,24 +94,24 @@ def _numbers(table: Table, field: str, valid: Callable[[np.ndarray], np.ndarray]
     quick = {int, float, type(None)} | (set() if field == "steps" else {bool})
     try:
         is_plain = column.ndim == 1 if isinstance(column, np.ndarray) else set(map(type, column)) <= quick
-        numbers = np.array(column if is_plain else [_number(cell, field) for cell in column], dtype=np.float64)
+        numbers = np.array(column if is_plain else [to_number(cell, field) for cell in column], dtype=np.float64)
     except OverflowError:
-        numbers = np.array([_number(cell, field) for cell in column])
+        numbers = np.array([to_number(cell, field) for cell in column])
     if (bad := ~np.isnan(numbers) & ~valid(numbers)).any():
         row = int(bad.argmax())
         raise InputError(f"{table.where(row)}: {field} is {brief(column[row])}, but must be {wanted}.")
     return numbers
 
 
-def _number(cell: Any, field: str) -> float:
+def to_number(cell: Any, field: str) -> float:
     """NaN for an absent value, and -1, which no field allows, for an unreadable one."""
     value = to_structure(cell)
     if lacks_number(value):
         return np.nan
     if field == "steps" and isinstance(value, (list, tuple, bool)):
         return -1 if isinstance(value, bool) else len(value)
-    if field != "steps" and isinstance(value, str) and (word := value.strip().lower()) in _TRUTH_WORDS:
-        return _TRUTH_WORDS[word]
+    if field != "steps" and isinstance(value, str) and (word := value.strip().lower()) in _OUTCOME_WORDS:
+        return _OUTCOME_WORDS[word]
     try:
         return float(value)
     except (TypeError, ValueError, OverflowError):

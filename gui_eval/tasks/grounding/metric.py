@@ -97,7 +97,7 @@ GROUNDING = Metric(
     reporting=Reporting(also={"basic_advanced_mean": basic_advanced_mean}, table=("platform/grounding_type",)),
     prompting=CLICK_PROMPTING,
     claim=_claim,
-    parsed_forms=(PLAIN_PIXELS, {"prediction_scale": 1}, {"prediction_scale": 1000}),
+    parsed_forms=({"prediction_scale": "pixel"}, PLAIN_PIXELS, {"prediction_scale": 1}, {"prediction_scale": 1000}),
     predictions_doc="Raw replies, points or boxes, mixed freely; or a dict of them by id.",
     references_doc="Boxes, polygons or four zeros for no target; or rows with `bbox`: dicts, a DataFrame or a Dataset.",
 )

@@ -81,5 +81,6 @@ REFERRING = Metric(
     ),
     prompting=NAMING_PROMPTING,
     claim=_claim,
+    beside_headline=("containment_accuracy", "char_f1"),
     references_doc="Descriptions, or rows with `description`: dicts, a DataFrame or a Dataset.",
 )

@@ -1,0 +1,63 @@
+"""The arguments that might let refused rows be read. Whether one is worth advising is for `refusals.py` to find."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice, product
+
+from ..errors import InputError
+from ..inputs.table import Table
+from ..inputs.ways import POSITION
+from ..pipeline.attempts import likely_attempts
+from ..pipeline.resolve import Arguments, choose_metric
+from ..pipeline.values import Rows
+from ..scoring.metric import Metric
+from ..tasks.eqa.metric import EQA
+from .columns import forms_of, unusual_rivals, usual_rivals
+
+# A refusal is delayed by judging at most about this many rows.
+_MOST_ROWS, _MOST_TRIES = 200_000, 80
+
+Remedy = Mapping[str, object]
+
+
+def possible_metrics(rows: Rows, given: Arguments) -> list[Metric]:
+    """All of them, where the columns do not tell."""
+    try:
+        return [choose_metric(rows, given)]
+    except InputError:
+        return list(rows.metrics.values())
+
+
+def remedies_for(rows: Rows, given: Arguments) -> Iterator[Remedy]:
+    """Episodes have no gold to test one against, and get none."""
+    metrics = possible_metrics(rows, given)
+    most = min(_MOST_TRIES, max(2, _MOST_ROWS // len(rows.shards[0])))
+    for metric in metrics:
+        named = {"metric": metric.name.removeprefix("gui_")} if len(metrics) > 1 else {}
+        remedies = () if metric is EQA else _remedies(rows.shards[0], rows.gold or rows.shards[0], metric, given)
+        for arguments in islice(remedies, most):
+            if named or arguments:
+                yield {**named, **arguments}
+
+
+def _remedies(answers: Table, gold: Table, metric: Metric, given: Arguments) -> Iterator[Remedy]:
+    """Columns for the fields that the rows lack; or, if they lack none, any one other choice."""
+    fields = metric.fields
+    if (each := likely_attempts(answers)) and each != given.get("attempts"):
+        yield {"attempts": each}
+    candidates, lacking = {}, []
+    for keyword, field in fields.column_keywords.items():
+        table = answers if field in fields.answer else gold
+        if keyword not in given and field != "id":
+            candidates[keyword] = usual_rivals(table, field) + unusual_rivals(table, fields, field)
+            lacking += [keyword] if field not in fields.context and not table.columns_for(field) else []
+    if lacking:
+        choices = product(*(candidates[keyword] for keyword in lacking))
+        named = [dict(zip(lacking, names, strict=True)) for names in choices if len(set(names)) == len(names)]
+    else:
+        yield {}
+        yield from ({"pair_by": POSITION}, {"ignore_extra": True}) if gold is not answers else ()
+        named = [{keyword: name} for keyword, names in candidates.items() for name in names]
+    yield from named
+    for columns in named:
+        if name := columns.get("prediction_column"):
+            yield from (columns | form for form in islice(forms_of(metric, "prediction_column", name, given), 1, None))
