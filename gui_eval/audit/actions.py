@@ -38,16 +38,16 @@ class ActionChecks(Checks):
                 correct = self._correct_as(replace(own, starts=other).steps)
                 yield Screened(arguments, correct & verdicts.judgement.counted[rows])
 
-    def hints(self) -> Iterator[Hint]:
+    def fitted(self) -> Iterator[Hint]:
         steps = self.verdicts.steps
         pointed = np.flatnonzero(steps.gold.are(*POINTING) & steps.predicted.are(*POINTING))
         if len(pointed):
             drift = find_drift(_with_targets(self.verdicts.recording.starts.take(pointed), _VERY_NEAR))
             # A protocol may be too lenient to feel a drift, so only its score speaks for this limit.
-            yield from [Hint("", drift.limit)] if drift and drift.limit else []
-        yield from self._other_scroll()
+            if drift and drift.limit:
+                yield Hint("", drift.limit)
 
-    def _other_scroll(self) -> Iterator[Hint]:
+    def other_senses(self) -> Iterator[Hint]:
         verdicts, recording = self.verdicts, self.verdicts.recording
         rows = np.flatnonzero(verdicts.steps.gold.are("scroll") & [said.word is not None for said in recording.said])
         if not len(rows):

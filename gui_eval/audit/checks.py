@@ -62,8 +62,12 @@ class Checks:
         """The usual other values of the metric's settings. Simpler ones come first."""
         return iter(())
 
-    def hints(self) -> Iterator[Hint]:
-        """Conventions that the verdicts themselves point to. Without evidence, only its score can speak for one."""
+    def fitted(self) -> Iterator[Hint]:
+        """A convention that is worked out from the run itself. Without evidence, only its score can speak for it."""
+        return iter(())
+
+    def other_senses(self) -> Iterator[Hint]:
+        """Other meanings of the replies' words, which are right or wrong whatever the convention is."""
         return iter(())
 
     def is_models_own_error(self, other: Any) -> bool:

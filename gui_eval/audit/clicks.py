@@ -103,7 +103,7 @@ class ClickChecks(Checks):
         read = self.verdicts.interpretation
         return find_drift(read) if read.written.clicked.any() else None
 
-    def hints(self) -> Iterator[Hint]:
+    def fitted(self) -> Iterator[Hint]:
         if self._drift and self._drift.limit:
             yield Hint(self._drift.evidence, self._drift.limit)
 

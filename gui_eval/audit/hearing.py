@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import Advice, Message
 from .alignment import misalignment
 from .evidence import are_nearly_same, gain, is_clearly_higher, is_far_higher, is_proven_higher
-from .rivals import Rival, column_rivals, convention_rivals, pairing_rivals
+from .rivals import Rival, column_rivals, convention_rivals, pairing_rivals, sense_rivals
 from .trial import FEWEST_FOR_CHANCE, Trial
 
 # A pairing, a convention and a scroll sense may each be wrong, and are settled one after the other.
@@ -44,9 +44,7 @@ class Hearing:
         """The rivals that a score may prove. Those of one group exclude each other."""
         if not len(self.trial.tested):
             return []
-        conventions = convention_rivals(self.trial)
-        scrolls = [rival for rival in conventions if "scroll" in rival.arguments]
-        return [pairing_rivals(self.trial), [each for each in conventions if "scroll" not in each.arguments], scrolls]
+        return [pairing_rivals(self.trial), convention_rivals(self.trial), sense_rivals(self.trial)]
 
     @cached_property
     def _columns(self) -> list[Rival]:

@@ -5,6 +5,7 @@ There are many, so they are screened on a few hundred rows, and only the promisi
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +14,11 @@ from ..errors import InputError
 from ..inputs.cells import is_absent
 from ..inputs.column_search import fit, rank
 from ..inputs.named_columns import with_named_columns
+from ..inputs.table import Column
 from ..pipeline.pair import beside_references
 from ..pipeline.values import Reading
 from ..scoring.cases import Cases
-from .checks import Screened
+from .checks import Hint, Screened
 from .columns import forms_of, is_echo, unusual_rivals, usual_rivals
 from .evidence import differ, gain, lead, spaced
 from .trial import Trial
@@ -34,16 +36,22 @@ class Rival(NamedTuple):
 
 
 def convention_rivals(first: Trial) -> list[Rival]:
+    """The usual conventions, and one that is fitted to the run."""
     rows = _screened_rows(first)
-    usual = _judged_whole(
-        first, [(each.arguments, "") for each in _promising(first, rows, first.checks.conventions(rows))]
-    )
+    promising = _promising(first, rows, first.checks.conventions(rows))
+    usual = _judged_whole(first, [Hint("", each.arguments) for each in promising])
     usual = [rival for rival in usual if not _flatters(rival.trial, first)]
-    hinted = _judged_whole(first, [(hint.arguments, hint.evidence) for hint in first.checks.hints()])
-    hinted = [rival for rival in hinted if rival.evidence or not _flatters(rival.trial, first)]
-    # A limit that was fitted to the clicks mimics any rule, so it is no rival of one that does better.
+    # Fitting is slow, and needless where a plain scale hits most rows.
+    if any(rival.arguments.get("prediction_scale") and rival.trial.score > 50 for rival in usual):
+        return usual
+    # What is fitted mimics any rule, so it is no rival of one that does better.
     best = max((rival.trial.score for rival in usual), default=0)
-    return usual + [rival for rival in hinted if "scroll" in rival.arguments or rival.trial.score >= best]
+    fitted = [rival for rival in _judged_whole(first, first.checks.fitted()) if rival.trial.score >= best]
+    return usual + [rival for rival in fitted if rival.evidence or not _flatters(rival.trial, first)]
+
+
+def sense_rivals(first: Trial) -> list[Rival]:
+    return _judged_whole(first, first.checks.other_senses())
 
 
 def _flatters(other: Trial, first: Trial) -> bool:
@@ -66,7 +74,7 @@ def pairing_rivals(first: Trial) -> list[Rival]:
         other = _marks(first, reading, beside_references(reading.paired_by(way)).take(rows))
         if gain(other, marks) >= 0 and (other != marks).any():
             doubt = "" if own.is_sure else f"Rows were paired by {own.name}, but another way fits too."
-            candidates.append(({"pair_by": way.name}, doubt))
+            candidates.append(Hint(doubt, {"pair_by": way.name}))
     return _judged_whole(first, candidates)
 
 
@@ -82,21 +90,29 @@ def column_rivals(first: Trial) -> list[Rival]:
 
 
 def _rivals_for(first: Trial, keyword: str, field: str) -> list[Rival]:
-    table, rows = first.table_of(field), _screened_rows(first)
-    usual = usual_rivals(table, field)
-    is_in_doubt = first.file_verdicts or first.verdicts.refusal or first.is_unread or first.is_at_chance
-    names = usual + unusual_rivals(table, first.metric.fields, field) if is_in_doubt else usual
-    screened = {name: _best_form(first, rows, keyword, name) for name in names}
-    promising = _promising(first, rows, filter(None, screened.values()))
+    rows = _screened_rows(first)
+    forms = {name: _best_form(first, rows, keyword, name) for name in _columns_to_try(first, field)}
+    screened = {name: form for name, form in forms.items() if form}
+    # Any reading that is not refused is better than one that is.
+    promising = screened.values() if first.verdicts.refusal else _promising(first, rows, screened.values())
     candidates = []
-    for name, found in screened.items():
-        doubt = _open_question(first, rows, keyword, name, found) if found and name in usual else ""
-        if found and (doubt or first.verdicts.refusal or any(found is each for each in promising)):
-            candidates.append((found.arguments, doubt))
+    for name, form in screened.items():
+        doubt = _open_question(first, rows, keyword, name, form)
+        if doubt or any(form is each for each in promising):
+            candidates.append(Hint(doubt, form.arguments))
     rivals = _judged_whole(first, candidates[:_MOST_JUDGED])
-    if field in first.metric.fields.context:
-        return rivals
-    return [rival for rival in rivals if rival.trial.gives_file_verdicts or not is_echo(rival.trial, has_rival=True)]
+    return rivals if field in first.metric.fields.context else list(filterfalse(_echoes, rivals))
+
+
+def _columns_to_try(first: Trial, field: str) -> list[str]:
+    table = first.table_of(field)
+    if first.file_verdicts or first.verdicts.refusal or first.is_unread or first.is_at_chance:
+        return usual_rivals(table, field) + unusual_rivals(table, first.metric.fields, field)
+    return usual_rivals(table, field)
+
+
+def _echoes(rival: Rival) -> bool:
+    return not rival.trial.gives_file_verdicts and is_echo(rival.trial, has_rival=True)
 
 
 def _open_question(first: Trial, rows: np.ndarray, keyword: str, name: str, found: Screened) -> str:
@@ -105,7 +121,7 @@ def _open_question(first: Trial, rows: np.ndarray, keyword: str, name: str, foun
     table, marks = first.table_of(field), first.marks[rows]
     if field in first.metric.fields.context or not first.is_free(keyword) or not differ(found.marks, marks):
         return ""
-    if 2 * sum(is_absent(table.column(name)[row]) for row in rows.tolist()) > len(rows):
+    if name not in usual_rivals(table, field) or 2 * _count_absent(table.column(name), rows) > len(rows):
         return ""
     read = next(iter(table.columns_for(field)), "")
     is_as_plain = rank(table, field, name) <= rank(table, field, read)
@@ -115,6 +131,10 @@ def _open_question(first: Trial, rows: np.ndarray, keyword: str, name: str, foun
     if not (is_equal or may_be_gold):
         return ""
     return f"`{read}` was read as the {keyword.removesuffix('_column')}, but `{name}` could be too."
+
+
+def _count_absent(column: Column, rows: np.ndarray) -> int:
+    return sum(is_absent(column[row]) for row in rows.tolist())
 
 
 def _best_form(first: Trial, rows: np.ndarray, keyword: str, name: str) -> Screened | None:
@@ -166,10 +186,10 @@ def _like_the_file(first: Trial, rows: np.ndarray, screened: Iterable[Screened])
             yield each
 
 
-def _judged_whole(first: Trial, candidates: Iterable[tuple[Mapping[str, object], str]]) -> list[Rival]:
+def _judged_whole(first: Trial, candidates: Iterable[Hint]) -> list[Rival]:
     """Those that are not refused, and have the same rows."""
     rivals = []
-    for arguments, evidence in candidates:
+    for evidence, arguments in candidates:
         trial = first.but(arguments)
         if trial and len(trial.marks) == len(first.marks):
             rivals.append(Rival(arguments, trial, evidence))
