@@ -125,7 +125,8 @@ def _excerpt(sample: Sample, context: int) -> tuple[str, str, str]:
     text = sample["prediction"]
     start, end = sample.get("span") or (len(text), len(text))
     first, last = max(0, start - context * (1 if start < end else 3)), end + context
-    return "…" * (first > 0) + text[first:start], _short(text[start:end]), text[end:last] + "…" * (last < len(text))
+    before, after = "…" if first > 0 else "", "…" if last < len(text) else ""
+    return before + text[first:start], _short(text[start:end]), text[end:last] + after
 
 
 def _fact(value: Any, figure: Figure) -> str:

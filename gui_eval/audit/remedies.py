@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice, product
 
 from ..errors import InputError
+from ..inputs.fields import Fields
 from ..inputs.table import Table
 from ..inputs.ways import POSITION
 from ..pipeline.attempts import likely_attempts
@@ -41,23 +42,34 @@ def remedies_for(rows: Rows, given: Arguments) -> Iterator[Remedy]:
 
 def _remedies(answers: Table, gold: Table, metric: Metric, given: Arguments) -> Iterator[Remedy]:
     """Columns for the fields that the rows lack; or, if they lack none, any one other choice."""
-    fields = metric.fields
     if (each := likely_attempts(answers)) and each != given.get("attempts"):
         yield {"attempts": each}
-    candidates, lacking = {}, []
-    for keyword, field in fields.column_keywords.items():
-        table = answers if field in fields.answer else gold
-        if keyword not in given and field != "id":
-            candidates[keyword] = usual_rivals(table, field) + unusual_rivals(table, fields, field)
-            lacking += [keyword] if field not in fields.context and not table.columns_for(field) else []
+    candidates, lacking = _unnamed_fields(answers, gold, metric.fields, given)
     if lacking:
-        choices = product(*(candidates[keyword] for keyword in lacking))
+        choices = product(*map(candidates.__getitem__, lacking))
         named = [dict(zip(lacking, names, strict=True)) for names in choices if len(set(names)) == len(names)]
     else:
         yield {}
-        yield from ({"pair_by": POSITION}, {"ignore_extra": True}) if gold is not answers else ()
+        if gold is not answers:
+            yield from ({"pair_by": POSITION}, {"ignore_extra": True})
         named = [{keyword: name} for keyword, names in candidates.items() for name in names]
     yield from named
+    # Each column has had its turn as it is, before any is tried in another form.
     for columns in named:
         if name := columns.get("prediction_column"):
             yield from (columns | form for form in islice(forms_of(metric, "prediction_column", name, given), 1, None))
+
+
+def _unnamed_fields(
+    answers: Table, gold: Table, fields: Fields, given: Arguments
+) -> tuple[dict[str, list[str]], list[str]]:
+    """By keyword, the columns that could hold each field. And the keywords of the needed fields that have none yet."""
+    candidates, lacking = {}, []
+    for keyword, field in fields.column_keywords.items():
+        if keyword in given or field == "id":
+            continue
+        table = answers if field in fields.answer else gold
+        candidates[keyword] = usual_rivals(table, field) + unusual_rivals(table, fields, field)
+        if field not in fields.context and not table.columns_for(field):
+            lacking.append(keyword)
+    return candidates, lacking

@@ -184,22 +184,26 @@ def _read_task_level(release: LocalRelease, level: str, platform: str | None) ->
         place = "outside" if level == "l3" else "in"
         raise InputError(f"{folder} has no task files {place} a multi_app folder. ", _NO_TASK_FILES)
     for index, task in enumerate(tasks):
-        told = next(filter(None, map(_platform_named, folders[task["id"]])), None)
-        if not (told or given):
-            raise InputError(
-                f"{folder / task['id']}: the path does not tell the platform. Pass ",
-                Option("platform", "os_linux"),
-                f", or whichever it is of {', '.join(_PLATFORM_NAMES)}.",
-            )
-        if told and given and told != given:
-            raise InputError(
-                f"{folder / task['id']}: the path says {told}, not {given}. "
-                "Leave the platform out, or pass one platform's folder as ",
-                DATA_DIR,
-                ".",
-            )
-        task.update(index=index, platform=told or given)
+        task.update(index=index, platform=_platform_of_task(folder / task["id"], folders[task["id"]], given))
     return {field: [task[field] for task in tasks] for field in L3.columns}
+
+
+def _platform_of_task(file: Path, folders: list[str], given: str | None) -> str:
+    """The one that its folders name, or else the caller's."""
+    told = next(filter(None, map(_platform_named, folders)), given)
+    if told is None:
+        raise InputError(
+            f"{file}: the path does not tell the platform. Pass ",
+            Option("platform", "os_linux"),
+            f", or whichever it is of {', '.join(_PLATFORM_NAMES)}.",
+        )
+    if given and told != given:
+        raise InputError(
+            f"{file}: the path says {told}, not {given}. Leave the platform out, or pass one platform's folder as ",
+            DATA_DIR,
+            ".",
+        )
+    return told
 
 
 def _platform_named(name: str) -> str | None:

@@ -82,20 +82,25 @@ def _tables_in(folder: Path) -> list[Path]:
 
 
 def _config_of(file: Path, table: Table, layouts: list[tuple[str, Layout]]) -> Config | None:
-    columns, words = set(map(plain_name, table.names)), re.findall("[a-z0-9]+", file.name.lower())
+    """The config whose own file this is, by its columns and then by the words of its name."""
+    words = re.findall("[a-z0-9]+", file.name.lower())
     for benchmark, layout in layouts:
-        if layout.needs_loader:
-            fits = layout.columns <= columns and not table.columns_for("bbox")
-        else:
-            fits = layout.columns == columns
-        if not fits:
+        if not _has_layout(table, layout):
             continue
-        configs = [CONFIGS[f"{benchmark}:{name}"] for name in layout.configs]
-        named = [config for config in configs if config.name in words]
+        named = [name for name in layout.configs if name in words]
         if layout.has_widths and _could_be_corners(table):
-            return (named or configs)[0] if len(table) < _ENOUGH_BOXES and benchmark in words else None
-        return (named or configs)[0] if named or not layout.needs_name else None
+            is_its_file = len(table) < _ENOUGH_BOXES and benchmark in words
+        else:
+            is_its_file = bool(named) or not layout.needs_name
+        return CONFIGS[f"{benchmark}:{(named or layout.configs)[0]}"] if is_its_file else None
     return None
+
+
+def _has_layout(table: Table, layout: Layout) -> bool:
+    columns = set(map(plain_name, table.names))
+    if layout.needs_loader:
+        return layout.columns <= columns and not table.columns_for("bbox")
+    return layout.columns == columns
 
 
 def _could_be_corners(table: Table) -> bool:

@@ -8,7 +8,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from ..coordinates.presets import PRESETS, find_preset
+from ..coordinates.presets import PRESETS, Preset, find_preset
 from ..errors import Flag, InputError, option_style
 from ..hub.registration import install_shims, remove_shims
 from ..inputs.formats.text import named_encoding
@@ -27,32 +27,32 @@ def _models_arguments(parser: argparse.ArgumentParser, metrics: Metrics) -> None
 
 
 def _models(args: argparse.Namespace) -> None:
-    presets = [find_preset(args.name)] if args.name else PRESETS
-    # The remedies are flags of the commands that take a model, not of this one.
-    with option_style(lambda option: Flag(option.name, option.value).usual_spelling()):
-        doubts = [preset.warning and str(preset.warning) for preset in presets]
-    rows = [
-        {
-            "name": preset.name,
-            "format": preset.format,
-            "scale": preset.scale,
-            "resize": preset.resize and str(preset.resize),
-            "request": preset.request and str(preset.request),
-            "unverified": preset.unverified or None,
-            "warning": doubt,
-        }
-        for preset, doubt in zip(presets, doubts, strict=True)
-    ]
+    rows = list(map(_as_row, [find_preset(args.name)] if args.name else PRESETS))
     if args.json:
         print(json.dumps(rows, indent=2))
-    else:
-        title = "Resize rules: smart(factor, min pixels, max pixels); tiles and patches(long edge, count); a width"
-        columns = [column for column in rows[0] if column != "warning" and (args.name or column != "request")]
-        print_grid(
-            Grid(title, columns, [[str(row[column] or "") for column in columns] for row in rows]), holds_text=True
-        )
-        if args.name and doubts[0]:
-            print(doubts[0])
+        return
+    title = "Resize rules: smart(factor, min pixels, max pixels); tiles and patches(long edge, count); a width"
+    hidden = ["warning"] if args.name else ["warning", "request"]
+    columns = [column for column in rows[0] if column not in hidden]
+    cells = [[str(row[column] or "") for column in columns] for row in rows]
+    print_grid(Grid(title, columns, cells), holds_text=True)
+    if args.name and rows[0]["warning"]:
+        print(rows[0]["warning"])
+
+
+def _as_row(preset: Preset) -> dict[str, object]:
+    # The remedies are flags of the commands that take a model, not of this one.
+    with option_style(lambda option: Flag(option.name, option.value).usual_spelling()):
+        warning = preset.warning and str(preset.warning)
+    return {
+        "name": preset.name,
+        "format": preset.format,
+        "scale": preset.scale,
+        "resize": preset.resize and str(preset.resize),
+        "request": preset.request and str(preset.request),
+        "unverified": preset.unverified or None,
+        "warning": warning,
+    }
 
 
 MODELS = Command("List the presets that --model takes, or show which one a Hub id finds.", _models_arguments, _models)

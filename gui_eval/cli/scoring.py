@@ -127,22 +127,26 @@ def _show_comparison(args: argparse.Namespace) -> None:
 def _results_to_compare(args: argparse.Namespace, gold: GoldSource) -> list[Result]:
     paths = {"A": args.a, "B": args.b}
     unscored = {side: read_files([path], gold, args.metrics) for side, path in paths.items() if not is_saved(path)}
-    arguments = arguments_in(vars(args) | {"only_predicted": None}, args.metrics)
-    of_b = {name: getattr(args, f"{name}_b") for name in keywords_of(Coordinates)}
-    has_own_b = any(value is not None for value in of_b.values())
-    if not unscored and (has_own_b or any(name != "by" and not name.endswith("_column") for name in arguments)):
+    arguments = _arguments_by_side(args)
+    if not unscored and any(name != "by" and not name.endswith("_column") for name in arguments["B"]):
         raise InputError("Saved results are already scored, so compare takes only --by and --only-predicted with them.")
     results = {side: read_result(path, args.metrics) for side, path in paths.items() if side not in unscored}
+    styles = {"A": args.option_style, "B": partial(_spell_for_b, args.option_style)}
     for side, rows in zip(unscored, with_shared_gold(list(unscored.values())), strict=True):
-        if side == "A":
-            results[side] = _scored_side(side, rows, arguments)
-            continue
-        with option_style(partial(_spell_for_b, args.option_style)):
-            results[side] = _scored_side(side, rows, arguments | of_b if has_own_b else arguments)
-    names = {side: results[side].name or path.stem for side, path in paths.items()}
-    if names["A"] == names["B"]:
-        names = {side: f"{name} ({side})" for side, name in names.items()}
-    return [results[side].named(name) for side, name in names.items()]
+        with option_style(styles[side]):
+            results[side] = _scored_side(side, rows, arguments[side])
+    name_a, name_b = (results[side].name or path.stem for side, path in paths.items())
+    if name_a == name_b:
+        name_a, name_b = f"{name_a} (A)", f"{name_b} (B)"
+    return [results["A"].named(name_a), results["B"].named(name_b)]
+
+
+def _arguments_by_side(args: argparse.Namespace) -> dict[str, dict[str, Any]]:
+    """Any flag for run B's coordinates replaces all of run A's."""
+    shared = arguments_in(vars(args) | {"only_predicted": None}, args.metrics)
+    of_b = {name: getattr(args, f"{name}_b") for name in keywords_of(Coordinates)}
+    has_own = any(value is not None for value in of_b.values())
+    return {"A": shared, "B": shared | of_b if has_own else shared}
 
 
 def _scored_side(side: str, rows: Rows, arguments: Mapping[str, Any]) -> Result:

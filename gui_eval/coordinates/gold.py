@@ -149,31 +149,38 @@ def in_best_scale(gold: Table, sizes: np.ndarray, named: Any, predicted: Scale |
     plain, names = gold.column_named("bbox"), usual_columns(gold, "bbox")
     if plain is None or len(names) < 2 or "bbox" in gold.explicit_fields:
         return gold
-    rows = slice(_BOXES_COMPARED)
     twin = next(name for name in (*gold.columns_for("bbox"), *names) if name != plain)
-    cells = [[to_numbers(cell) or [] for cell in gold.column(name)[rows]] for name in (plain, twin)]
-    if any(len(box) != 4 for boxes in cells for box in boxes):
+    own, other = _first_boxes(gold, plain), _first_boxes(gold, twin)
+    if own is None or other is None or not _differ_by_a_scale(own, other):
         return gold
-    own, other = np.array(cells)
-    # Each row's far corner gives the two factors, and its near corner has to bear them out.
+    sizes = sizes[:_BOXES_COMPARED]
+    by_scale = {_scale_of(own, other, sizes): plain, _scale_of(other, own, sizes): twin}
+    if len(by_scale) == 1:
+        return gold
+    wanted: list[Scale] = ["pixel", 1] if predicted in (None, "pixel") else [1, "pixel"]
+    if named:
+        wanted.insert(0, read_scale("reference_scale", named))
+    return gold.reading("bbox", next(by_scale[scale] for scale in wanted if scale in by_scale))
+
+
+def _first_boxes(gold: Table, name: str) -> np.ndarray | None:
+    boxes = [to_numbers(cell) or [] for cell in gold.column(name)[:_BOXES_COMPARED]]
+    return np.array(boxes) if all(len(box) == 4 for box in boxes) else None
+
+
+def _differ_by_a_scale(own: np.ndarray, other: np.ndarray) -> bool:
+    """Each row's far corner gives the two factors, and its near corner has to bear them out."""
     factors = own[:, 2:] / np.maximum(other[:, 2:], 1e-9)
-    if (abs(other[:, :2] * factors - own[:, :2]) > 0.02 * own[:, 2:]).any() or np.allclose(factors, 1, rtol=0.05):
-        return gold
+    is_scaled = not (abs(other[:, :2] * factors - own[:, :2]) > 0.02 * own[:, 2:]).any()
+    return is_scaled and not np.allclose(factors, 1, rtol=0.05)
 
-    def scale_of(boxes: np.ndarray, rival: np.ndarray) -> Scale:
-        if boxes.max() < LARGEST_RELATIVE:
-            return 1
-        extent = 1 if rival.max() < LARGEST_RELATIVE else sizes[rows]
-        return 1000 if np.allclose(boxes[:, 2:], rival[:, 2:] / extent * 1000, atol=2) else "pixel"
 
-    scales = {plain: scale_of(own, other), twin: scale_of(other, own)}
-    if scales[plain] == scales[twin]:
-        return gold
-    wanted = [
-        named and read_scale("reference_scale", named),
-        *(("pixel", 1) if predicted in (None, "pixel") else (1, "pixel")),
-    ]
-    return gold.reading("bbox", next(name for scale in wanted for name in scales if scales[name] == scale))
+def _scale_of(boxes: np.ndarray, same_boxes: np.ndarray, sizes: np.ndarray) -> Scale:
+    """`same_boxes` are in another scale."""
+    if boxes.max() < LARGEST_RELATIVE:
+        return 1
+    extent = 1 if same_boxes.max() < LARGEST_RELATIVE else sizes
+    return 1000 if np.allclose(boxes[:, 2:], same_boxes[:, 2:] / extent * 1000, atol=2) else "pixel"
 
 
 def _has_only_pixels(gold: Table) -> bool:
@@ -184,34 +191,46 @@ def _has_only_pixels(gold: Table) -> bool:
 
 def _read_shapes(gold: Table) -> tuple[np.ndarray, dict[int, np.ndarray]]:
     """The boxes as they are written, with zeros in the other rows; and the polygons."""
-    outlines, kinds = gold.get("polygon"), gold.get("box_type")
-    boxes = gold.require("bbox") if outlines is None else gold.get("bbox")
-    if outlines is None and kinds is None:
-        with suppress(InputError):
-            return as_matrix(boxes, 4, "a box", gold), {}
+    if not gold.columns_for("polygon"):
+        boxes = gold.require("bbox")
+        if not gold.columns_for("box_type"):
+            with suppress(InputError):
+                return as_matrix(boxes, 4, "a box", gold), {}
 
     written, polygons = np.zeros((len(gold), 4)), {}
-    for row, kind in enumerate([None] * len(gold) if kinds is None else to_keys(kinds)):
-        if (kind := kind and kind.lower()) == "refusal":
-            continue
-        has_outline = outlines is not None and not is_absent(outlines[row]) and to_structure(outlines[row]) != []
-        cell = outlines[row] if outlines is not None and has_outline else None if boxes is None else boxes[row]
-        numbers, must_be_polygon = _shape_numbers(cell), has_outline or kind == "polygon"
-        if len(numbers) == 4 and not must_be_polygon:
+    kinds = to_keys(_column_or_blanks(gold, "box_type"))
+    for row, cells in enumerate(zip(_column_or_blanks(gold, "bbox"), _column_or_blanks(gold, "polygon"), strict=True)):
+        try:
+            numbers = _shape_of(*cells, (kinds[row] or "").lower())
+        except InputError as error:
+            raise error.at(gold.where(row)) from None
+        if len(numbers) == 4:
             written[row] = numbers
-        elif len(numbers) >= 6:
-            polygons[row] = np.reshape(numbers, (-1, 2))
-            box = _shape_numbers(boxes[row]) if has_outline and boxes is not None else []
-            if any(box) and (max(box) < LARGEST_RELATIVE) != (max(numbers) < LARGEST_RELATIVE):
-                raise InputError(
-                    f"{gold.where(row)}: of its `polygon` and its box {brief(box)}, one is in 0-1 and one in pixels. "
-                    "Write both in one scale."
-                )
         else:
-            raise InputError(
-                f"{gold.where(row)}: {brief(cell)} is not a {'polygon' if must_be_polygon else 'box'}. {_SHAPES}"
-            )
+            polygons[row] = np.reshape(numbers, (-1, 2))
     return written, polygons
+
+
+def _column_or_blanks(gold: Table, field: str) -> Column:
+    column = gold.get(field)
+    return [None] * len(gold) if column is None else column
+
+
+def _shape_of(box: Any, outline: Any, kind: str) -> list[float]:
+    """One row's numbers: four for a box, more for a polygon, and four zeros where there is no target."""
+    if kind == "refusal":
+        return [0.0] * 4
+    has_outline = not is_absent(outline) and to_structure(outline) != []
+    cell, must_be_polygon = outline if has_outline else box, has_outline or kind == "polygon"
+    numbers = _shape_numbers(cell)
+    if len(numbers) < (6 if must_be_polygon else 4):
+        raise InputError(f"{brief(cell)} is not a {'polygon' if must_be_polygon else 'box'}. {_SHAPES}")
+    bounds = _shape_numbers(box) if has_outline else []
+    if any(bounds) and (max(bounds) < LARGEST_RELATIVE) != (max(numbers) < LARGEST_RELATIVE):
+        raise InputError(
+            f"of its `polygon` and its box {brief(bounds)}, one is in 0-1 and one in pixels. Write both in one scale."
+        )
+    return numbers
 
 
 def _shape_numbers(cell: Any) -> list[float]:

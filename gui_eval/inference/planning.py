@@ -176,7 +176,7 @@ class _Planner:
     def _attempts(self, begun: Mapping[str, Any]) -> int | None:
         """A request's `n` asks for that many replies at once, and all of them are kept."""
         options, request = self._options, self._recipe.request
-        at_once = request["n"] if type(request.get("n")) is int and request["n"] > 1 else 1
+        at_once = max(request["n"], 1) if type(request.get("n")) is int else 1
         if begun and "attempts" not in begun and not options.attempts:
             if at_once > 1:
                 self._tell("warning: this run was begun keeping one of each request's n replies, and goes on so.")
@@ -186,12 +186,17 @@ class _Planner:
             raise InputError(Flag("attempts", attempts), f" is no multiple of the request's n, {at_once}. Change one.")
         if attempts == 1:
             return None
-        for name in _SECOND_ROUNDS:
-            if getattr(options, name):
-                raise InputError("A run with several attempts a row cannot take ", Flag(name), ". Leave one out.")
-        if request.get("temperature") == 0 or (request.get("seed") is not None and attempts > at_once):
-            self._tell("warning: at temperature 0, or with one seed, the attempts at a row will be alike. Change that.")
+        self._check_sampling(in_several_requests=attempts > at_once)
         return attempts
+
+    def _check_sampling(self, in_several_requests: bool) -> None:
+        """Of a run with several attempts a row."""
+        request = self._recipe.request
+        for name in _SECOND_ROUNDS:
+            if getattr(self._options, name):
+                raise InputError("A run with several attempts a row cannot take ", Flag(name), ". Leave one out.")
+        if request.get("temperature") == 0 or (request.get("seed") is not None and in_several_requests):
+            self._tell("warning: at temperature 0, or with one seed, the attempts at a row will be alike. Change that.")
 
 
 def _output_file(output: str, stem: str, count: int) -> Path:

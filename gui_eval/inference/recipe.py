@@ -101,22 +101,26 @@ class Recipe:
 
     def prompt(self, config: Config, row: Table | Mapping[str, Any], coordinates: Coordinates) -> Prompt:
         """`row` is one row of `config`, which gives the task and the default wording."""
-        prompting = config.prompting
         table = row if isinstance(row, Table) else Table.from_rows([dict(row)], lambda _: "The row")
-        own = fields_in(*_texts(self.turns))
-        wording = _without_empty_hint(prompting.template, table) if self.template is None else self.template
-        used = own | fields_in(wording) if "prompt" in own else own
-        notation, subjects = Notation.of(coordinates), prompting.subjects
-        fields = prompting.fields(table, notation, used) | _shared_fields(table, notation)
-        for needed in (subjects, ["options"] if fields.get("options") else []):
-            if needed and own.isdisjoint(("prompt", *needed)):
-                raise InputError(f"The recipe's messages lack {{{needed[0]}}}, which {config.id} needs. Add it.")
-        if "prompt" in own:
-            fields["prompt"] = fill(wording, fields, subjects if own.isdisjoint(subjects) else ())
+        fields = self._fields_of(config, table, Notation.of(coordinates))
         turns = tuple((role, tuple(part and fill(part, fields) for part in parts)) for role, parts in self.turns)
         # Makers state the screen's size in a tool's description. Elsewhere braces may be a pattern's or a grammar's.
         request = {name: _filled(value, fields) if name == "tools" else value for name, value in self.request.items()}
         return Prompt(turns, request, self.image_fields)
+
+    def _fields_of(self, config: Config, row: Table, notation: Notation) -> dict[str, str]:
+        """What each field of the messages stands for. They have to ask about the row, by themselves or by {prompt}."""
+        prompting, own = config.prompting, fields_in(*_texts(self.turns))
+        wording = _without_empty_hint(prompting.template, row) if self.template is None else self.template
+        used = own | fields_in(wording) if "prompt" in own else own
+        fields = prompting.fields(row, notation, used) | _shared_fields(row, notation)
+        if "prompt" in own:
+            unasked = prompting.subjects if own.isdisjoint(prompting.subjects) else ()
+            return fields | {"prompt": fill(wording, fields, unasked)}
+        for needed in (prompting.subjects, ["options"] if fields.get("options") else []):
+            if needed and own.isdisjoint(needed):
+                raise InputError(f"The recipe's messages lack {{{needed[0]}}}, which {config.id} needs. Add it.")
+        return fields
 
 
 def _shared_fields(row: Table, notation: Notation) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Finds the column that holds a field in a user's own table: by its name, and by whether its content fits."""
 
 import re
+from collections.abc import Callable
 from itertools import filterfalse, islice
 from typing import Any, Protocol
 
@@ -27,7 +28,7 @@ def search(table: NamedColumns, field: str) -> tuple[str, ...]:
     names = usual_columns(table, field)
     if names and field == "id":
         return _best_id(table, names)
-    if names[1:] and field in RANKED_NAMES:
+    if len(names) > 1 and field in RANKED_NAMES:
         return (max(names, key=lambda name: fit(table, field, name)),)
     if names:
         return (names[0],)
@@ -35,6 +36,10 @@ def search(table: NamedColumns, field: str) -> tuple[str, ...]:
     if field == "grounding_type" and (group := table.column_named("group")):
         is_type = all(to_key(label) in ("basic", "advanced") for label in set(map(str, table.column(group))))
         return (group,) if is_type else ()
+    return _split_columns(table, field)
+
+
+def _split_columns(table: NamedColumns, field: str) -> tuple[str, ...]:
     for parts in SPLIT_NAMES.get(field, ()):
         # Beside `x`, a `width` is the box's and not the image's.
         if all(map(table.column_named, parts)) and not (parts[0] == "width" and table.column_named("x")):
@@ -50,17 +55,25 @@ def fit(table: NamedColumns, field: str, name: str) -> int:
     if field == "prediction":
         # Raw text comes before a point that another tool parsed out of it.
         return 1 + any(isinstance(reply, str) for reply in map(unwrap_reply, cells))
-    if field == "count":
-        return int(all((to_key(cell) or "").isdecimal() for cell in cells))
-    if field == "image_size":
-        return int(all(len(size := to_numbers(cell) or ()) == 2 and min(size) > 1 for cell in cells))
-    if field == "options":
-        return int(all(isinstance(to_structure(cell), (list, dict)) for cell in cells))
+    if field in _CELL_TESTS:
+        return int(all(map(_CELL_TESTS[field], cells)))
     if (to_shape(cells[0]) is not None) != (field == "bbox"):
         return 0
     # Without options, no reply to a multiple-choice question could equal a text.
     is_text_useless = field == "answer" and not (usual_columns(table, "options") or table.column_named("A"))
     return 1 + (is_text_useless and all(_LETTER.fullmatch(to_text(cell)) for cell in cells))
+
+
+def _is_size(cell: Any) -> bool:
+    numbers = to_numbers(cell) or []
+    return len(numbers) == 2 and min(numbers) > 1
+
+
+_CELL_TESTS: dict[str, Callable[[Any], bool]] = {
+    "count": lambda cell: (to_key(cell) or "").isdecimal(),
+    "image_size": _is_size,
+    "options": lambda cell: isinstance(to_structure(cell), (list, dict)),
+}
 
 
 def rank(table: NamedColumns, field: str, name: str) -> int:

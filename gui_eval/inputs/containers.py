@@ -44,15 +44,18 @@ def unwrap_reply(value: Any, depth: int = 0) -> Any:
     value = value.model_dump(exclude_none=True) if hasattr(value, "model_dump") else to_plain(value)
     if isinstance(value, Mapping):
         return _open_dict(value, depth + 1)
-    if not isinstance(value, (list, tuple)) or not value:
-        return value
-    if all(isinstance(item, Mapping) for item in value):
-        if all(map(_is_block, value)):
-            return _joined(value, depth + 1)
-        if _is_turn(value[-1]):
-            said = [turn for turn in value if turn.get("role") not in _OTHER_SPEAKERS]
-            return unwrap_reply(said[-1], depth + 1) if said else None
-    return unwrap_reply(value[0], depth + 1) if len(value) == 1 else value
+    return _open_list(value, depth + 1) if isinstance(value, (list, tuple)) and value else value
+
+
+def _open_list(items: list[Any] | tuple[Any, ...], depth: int) -> Any:
+    """Blocks of content, a conversation, or a single reply. Any other list stays as it is."""
+    if all(isinstance(item, Mapping) for item in items):
+        if all(map(_is_block, items)):
+            return _joined(items, depth)
+        if _is_turn(items[-1]):
+            said = [turn for turn in items if turn.get("role") not in _OTHER_SPEAKERS]
+            return unwrap_reply(said[-1], depth) if said else None
+    return unwrap_reply(items[0], depth) if len(items) == 1 else items
 
 
 def _open_dict(given: Mapping[Any, Any], depth: int) -> Any:
@@ -62,17 +65,23 @@ def _open_dict(given: Mapping[Any, Any], depth: int) -> Any:
         return None if _is_among(value.get("role"), _OTHER_SPEAKERS) else _open_message(value, depth)
     if "status_code" in value and "body" in value:
         return unwrap_reply(value["body"], depth) if value["status_code"] == 200 else None
-    for alternatives in map(value.get, ("choices", "candidates")):
-        if isinstance(alternatives, list) and alternatives and isinstance(first := alternatives[0], Mapping):
-            if first.keys().isdisjoint(("message", "content", "text", "finish_reason", "finishReason")):
-                break
-            return unwrap_reply(first.get("message") or first.get("content") or first.get("text"), depth)
+    if first := _first_alternative(value):
+        return unwrap_reply(first.get("message") or first.get("content") or first.get("text"), depth)
     if _is_among(value.get("object"), ("response",)):
         return unwrap_reply(value.get("output"), depth)
     if _is_block(value):
         return _open_block(value, depth)
     keys = [key for key in value if key not in _REMARKS]
     return unwrap_reply(value[keys[0]], depth) if len(keys) == 1 and keys[0] in _REPLY_KEYS else given
+
+
+def _first_alternative(response: Mapping[Any, Any]) -> Mapping[Any, Any] | None:
+    """Of an API's response. The `choices` of a question are none."""
+    for alternatives in map(response.get, ("choices", "candidates")):
+        if isinstance(alternatives, list) and alternatives and isinstance(first := alternatives[0], Mapping):
+            is_reply = not first.keys().isdisjoint(("message", "content", "text", "finish_reason", "finishReason"))
+            return first if is_reply else None
+    return None
 
 
 def _open_message(message: Mapping[Any, Any], depth: int) -> Any:
@@ -118,7 +127,7 @@ def _open_block(block: Mapping[Any, Any], depth: int) -> Any:
 
 def _joined(blocks: Any, depth: int) -> str:
     texts = [text for block in blocks if isinstance(text := _open_dict(block, depth), str) and text]
-    return "".join("\n" * (at > 0 and text.startswith("<tool_call>")) + text for at, text in enumerate(texts))
+    return "".join(f"\n{text}" if at > 0 and text.startswith("<tool_call>") else text for at, text in enumerate(texts))
 
 
 def _call(call: Mapping[Any, Any]) -> str:

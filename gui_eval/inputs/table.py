@@ -225,11 +225,17 @@ class Table:
             return None
         column, *others = map(self.column, self.columns_for(field))
         if others:
-            rows = [None if all(map(is_absent, parts)) else list(parts) for parts in zip(column, *others, strict=True)]
-            return [row and "/".join(to_key(part) or "" for part in row) for row in rows] if field == "id" else rows
+            return [_joined(parts, field) for parts in zip(column, *others, strict=True)]
         for filler in map(self.column, self.sources_of(field)[1:]):
             column = [other if is_absent(own) else own for own, other in zip(column, filler, strict=True)]
         return restore_replies(column) if field == "prediction" else column
+
+
+def _joined(parts: Sequence[Any], field: str) -> Any:
+    """One row's value of a field that is split over several columns."""
+    if all(map(is_absent, parts)):
+        return None
+    return "/".join(to_key(part) or "" for part in parts) if field == "id" else list(parts)
 
 
 def to_keys(column: Column) -> list[str | None]:

@@ -53,49 +53,51 @@ def as_table(values: Any, origin: str, field: str | None) -> Table:
 
 
 def _as_written(values: Any, origin: str, field: str | None) -> Table:
-    place = numbered(origin)
     if hasattr(values, "column_names"):
         table = _from_dataset(values, origin)
-        info = getattr(values, "info", None)
-        if prepared := _PREPARED.fullmatch(getattr(info, "description", None) or ""):
-            table.benchmark = json.loads(prepared[2]) if prepared[2] else prepared[1]
-        elif getattr(info, "config_name", None):
-            table.benchmark = f"{values.info.dataset_name}:{values.info.config_name}"
+        table.benchmark = _benchmark_in(getattr(values, "info", None))
         return table
     if hasattr(values, "iloc"):
         return _from_pandas(values, origin, field)
     if isinstance(values, Mapping):
-        if not _is_columns(values):
-            return as_table(list(values.values()), origin, field).with_field("id", list(values), BY_KEY)
-        columns = {name: as_column(column, f"{origin}[{name!r}]") for name, column in values.items()}
-        if len({len(column) for column in columns.values()}) > 1:
-            raise InputError(f"The columns of {origin} differ in length. If it is a single row, put it in a list.")
-        return Table.from_columns(columns, place)
+        return _from_dict(values, origin, field)
+    return _from_list(as_column(values, origin), origin, field)
 
-    column = as_column(values, origin)
+
+def _benchmark_in(info: Any) -> object:
+    """What a data set says that it is: a NAME:CONFIG, a declaration, or None."""
+    if prepared := _PREPARED.fullmatch(getattr(info, "description", None) or ""):
+        return json.loads(prepared[2]) if prepared[2] else prepared[1]
+    return f"{info.dataset_name}:{info.config_name}" if getattr(info, "config_name", None) else None
+
+
+def _from_dict(values: Mapping[Any, Any], origin: str, field: str | None) -> Table:
+    """Columns by name, or rows by id."""
+    if not _is_columns(values):
+        return as_table(list(values.values()), origin, field).with_field("id", list(values), BY_KEY)
+    columns = {name: as_column(column, f"{origin}[{name!r}]") for name, column in values.items()}
+    if len({len(column) for column in columns.values()}) > 1:
+        raise InputError(f"The columns of {origin} differ in length. If it is a single row, put it in a list.")
+    return Table.from_columns(columns, numbered(origin))
+
+
+def _from_list(column: Column, origin: str, field: str | None) -> Table:
+    """Rows, plain values, or both."""
     types = set() if isinstance(column, np.ndarray) else set(map(type, column))
     if field is None:
         return _from_rows_or_none(column, types, origin)
     if any(issubclass(kind, Mapping) for kind in types):
         rows = column if types == {dict} else [row if isinstance(row, Mapping) else {field: row} for row in column]
-        table = Table.from_rows(rows, place)
+        table = Table.from_rows(rows, numbered(origin))
         if field != "prediction" or _are_prediction_rows(table, column):
             return table
-    return Table.from_columns({field: column}, place)
+    return Table.from_columns({field: column}, numbered(origin))
 
 
 def as_matrix(column: Column, width: int, what: str, table: Table, optional: bool = False) -> np.ndarray:
     """Rows of `width` finite numbers as a float array. Where they are `optional`, an absent row is NaN."""
-    try:
-        if type(column) is list and set(map(type, column)) == {list} and set(map(len, column)) == {width}:
-            # Twice as fast as letting NumPy find the shape.
-            matrix = np.fromiter(chain.from_iterable(column), np.float64, width * len(column)).reshape(-1, width)
-        else:
-            matrix = np.asarray(column, dtype=np.float64)
-        if matrix.shape == (len(column), width) and are_coordinates(matrix):
-            return matrix
-    except (TypeError, ValueError, OverflowError, RuntimeError):
-        pass
+    if (matrix := _converted_at_once(column, width)) is not None:
+        return matrix
     matrix = np.full((len(column), width), np.nan)
     for row, value in enumerate(column):
         if optional and (lacks_number(value) or (type(value) is list and value and all(map(lacks_number, value)))):
@@ -106,6 +108,19 @@ def as_matrix(column: Column, width: int, what: str, table: Table, optional: boo
             raise InputError(f"{table.where(row)}: {brief(value)} is not {what}. Give {wanted}.")
         matrix[row] = numbers
     return matrix
+
+
+def _converted_at_once(column: Column, width: int) -> np.ndarray | None:
+    """None unless every row is plainly so many numbers."""
+    try:
+        if type(column) is list and set(map(type, column)) == {list} and set(map(len, column)) == {width}:
+            # Twice as fast as letting NumPy find the shape.
+            matrix = np.fromiter(chain.from_iterable(column), np.float64, width * len(column)).reshape(-1, width)
+        else:
+            matrix = np.asarray(column, dtype=np.float64)
+        return matrix if matrix.shape == (len(column), width) and are_coordinates(matrix) else None
+    except (TypeError, ValueError, OverflowError, RuntimeError):
+        return None
 
 
 def are_coordinates(numbers: np.ndarray) -> bool:
@@ -168,14 +183,15 @@ def _from_dataset(dataset: Any, origin: str) -> Table:
         batches = dataset.with_format("arrow").iter(batch_size=64)
         return Table.from_rows([row for batch in batches for row in batch.select(names).to_pylist()], numbered(origin))
     arrow = dataset.with_format("arrow", columns=names)[:] if features else dataset
+    return Table(names, lambda name: _cells_of(arrow.column(name), features.get(name)), len(arrow), numbered(origin))
 
-    def read(name: str) -> Column:
-        values = arrow.column(name).to_pylist()
-        if labels := getattr(features.get(name), "names", None):
-            return [None if value is None or value < 0 else labels[value] for value in values]
-        return list(map(_without_nulls, values)) if "struct<" in str(arrow.column(name).type) else values
 
-    return Table(names, read, len(arrow), numbered(origin))
+def _cells_of(arrow_column: Any, feature: Any) -> Column:
+    """A ClassLabel gives its names, and not its numbers."""
+    values = arrow_column.to_pylist()
+    if labels := getattr(feature, "names", None):
+        return [None if value is None or value < 0 else labels[value] for value in values]
+    return list(map(_without_nulls, values)) if "struct<" in str(arrow_column.type) else values
 
 
 def _without_nulls(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Why a reply gives nothing to judge."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -56,7 +57,7 @@ def _cause_in_text(reply: str) -> str | None:
 
 def unfinished_replies(replies: Any) -> np.ndarray | None:
     """Where a chat template opens `<think>`, most replies only close it. One that does not was cut off before."""
-    if isinstance(replies, np.ndarray) or not any(map(_only_closes, replies[:: -(-len(replies) // _PROBED)])):
+    if isinstance(replies, np.ndarray) or not any(map(_only_closes, replies[:: math.ceil(len(replies) / _PROBED)])):
         return None
     texts = [reply if isinstance(reply, str) else "" for reply in map(unwrap_reply, replies)]
     if 2 * sum(map(_only_closes, texts)) <= sum(map(bool, texts)):

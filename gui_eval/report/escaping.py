@@ -33,7 +33,7 @@ def for_latex(text: str) -> str:
 def for_spreadsheet(text: str) -> str:
     """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
     is_formula = text[:1] in ("\t", "\r") or text.lstrip()[:1] in ("=", "+", "-", "@")
-    return "'" * is_formula + text.replace("\0", r"\0")
+    return ("'" if is_formula else "") + text.replace("\0", r"\0")
 
 
 def _one_line(text: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ..audit.file_verdicts import VERDICT_COLUMNS
@@ -85,12 +86,6 @@ class Card:
         gold, scenes = self.gold, self.scenes(file_size)
         scene = next(iter(scenes.values()), None)
         has_shapes = any(any(each[1:]) for each in scenes.values())
-        close_ups = [
-            each | ({"stored": _stored(picture, area, scene.frame)} if picture and scene else {})
-            for area, each in self._close_ups(scenes).items()
-            # Without the screenshot, only the gold's shows anything: how near the click came.
-            if picture or (self._size and each["of"] is None)
-        ]
         question = next(filter(None, (sample.get("instruction") for sample in self.answers.values())), "")
         labels, of_run = self._labels()
         card = {
@@ -103,10 +98,8 @@ class Card:
             "options": [_short(option) for option in gold.get("options") or ()],
             "gold": _short(gold.get("reference") or ""),
             "frame": scene.frame if scene and (has_shapes or picture) else file_size,
-            "target": scene and scene.gold,
-            "polygon": scene and scene.polygon,
-            "goldPoint": scene and scene.gold_point,
-            "closeUps": close_ups,
+            **({"target": scene.gold, "polygon": scene.polygon, "goldPoint": scene.gold_point} if scene else {}),
+            "closeUps": self._shown_close_ups(scenes, picture),
             "answers": [self._answer(run, scenes.get(run), of_run[run], question) for run in self.answers],
         }
         return {key: value for key, value in card.items() if value}
@@ -132,10 +125,16 @@ class Card:
                 of_row[name] = first
         return of_row, of_run
 
+    def _shown_close_ups(self, scenes: dict[int, Scene], picture: Picture | None) -> list[dict[str, Any]]:
+        close_ups = self._close_ups(scenes)
+        if picture and scenes:
+            frame = next(iter(scenes.values())).frame
+            return [each | {"stored": _stored(picture, area, frame)} for area, each in close_ups.items()]
+        # Without the screenshot, only the gold's shows anything: how near the click came.
+        return [each for each in close_ups.values() if self._size and each["of"] is None]
+
     def _answer(self, run: int, scene: Scene | None, labels: Labels, question: str) -> dict[str, Any]:
         view, sample = self.view, self.answers[run]
-        reply, gold_span = sample.get("prediction") or "", view.gold_span(sample)
-        gold = sample.get("reference") if view.shows_outcome else gold_span and sample[view.gold]
         answer = {
             "right": sample["correct"],
             "skipped": sample["correct"] is None,
@@ -148,29 +147,43 @@ class Card:
             "reason": sample.get("reason") or (sample["correct"] is not None and view.praise(sample)),
             "chose": "options" in sample and sample["answer"],
             "outcome": view.shows_outcome and _short(view.outcome(sample)),
-            "gold": gold and list(map(_short, _parts(gold, gold_span))),
-            "reply": reply and _parts(reply, sample.get("span")),
+            **self._marked_texts(sample),
             "point": scene and sample["status"] != "abstained" and scene.point,
             "box": scene and scene.box,
         }
         return {"run": run} | {key: value for key, value in answer.items() if value}
 
+    def _marked_texts(self, sample: Sample) -> dict[str, Any]:
+        """The gold and the reply, each cut at the part to mark."""
+        reply, gold_span = sample.get("prediction") or "", self.view.gold_span(sample)
+        gold = sample.get("reference") if self.view.shows_outcome else gold_span and sample[self.view.gold]
+        return {
+            "gold": gold and list(map(_short, _parts(gold, gold_span))),
+            "reply": reply and _parts(reply, sample.get("span")),
+        }
+
     def _facts(self, scene: Scene | None, file_size: Size | None, has_shapes: bool) -> str:
-        facts = ["The screenshot is not in this page."] * bool(not file_size and (has_shapes or self.place))
-        if scene is None:
-            return "".join(facts)
-        if is_sized := bool(self._size or file_size):
+        is_sized = bool(self._size or file_size)
+        facts = [self._describe_target(scene, is_sized)] if scene else []
+        if not file_size and (has_shapes or self.place):
+            facts.append("The screenshot is not in this page.")
+        if scene and has_shapes and not is_sized:
+            facts.append("The screen's size is unknown, so the frame is invented.")
+        return " ".join(filter(None, facts))
+
+    def _describe_target(self, scene: Scene, is_sized: bool) -> str:
+        """In pixels, or as it was written if the screen's size is not known."""
+        if is_sized:
             box, point, unit = scene.gold, scene.gold_point, " on a screen of {:g} × {:g}".format(*scene.frame)
         else:
             box, point, unit = self.gold.get("bbox") or self.gold.get("widget"), self.gold.get("gold_point"), ""
-            facts += ["The screen's size is unknown, so the frame is invented."] * has_shapes
-        shape = "Gold polygon within" if scene.polygon else "Gold box" if self.view.has_clicks else "Widget"
         numbers = ", ".join(f"{value:.0f}" if is_sized else f"{value:.5g}" for value in box or point or ())
-        if box or point:
-            facts.insert(0, f"{shape} [{numbers}]{unit}." if box else f"Gold point ({numbers}){unit}.")
-        elif not self.view.shows_outcome:
-            facts.insert(0, f"No target{unit}.")
-        return " ".join(facts)
+        if box:
+            shape = "Gold polygon within" if scene.polygon else "Gold box" if self.view.has_clicks else "Widget"
+            return f"{shape} [{numbers}]{unit}."
+        if point:
+            return f"Gold point ({numbers}){unit}."
+        return "" if self.view.shows_outcome else f"No target{unit}."
 
     def _close_ups(self, scenes: Mapping[int, Scene]) -> dict[Area, dict[str, Any]]:
         """One around the gold, and one around each wrong click that no earlier one shows."""
@@ -263,33 +276,39 @@ def gallery(
 ) -> Gallery:
     """Only the runs of one section share cards. `marks` stand for the runs' names in pictures. `room` is in bytes."""
     sections = [[result for result in section if "samples" in result] for section in sections]
-    results = [result for section in sections for result in section]
     runs, every = _cards(sections, marks)
     every = [card for card in every if card.rank != _SETTLED or not only_misses]
-    head = {
-        "runs": runs,
-        "total": len(every),
-        "titles": {label: title for result in results for label, title in result.reporting.titles.items()},
-        "clusters": list({result.metric.fields.cluster: None for result in results}),
-        "verdicts": list({name: None for result in results for name in result.labels if _is_verdict(name)}),
-    }
+    head = {"runs": runs, "total": len(every), **_about_labels(list(chain.from_iterable(sections)))}
     room -= len(_as_json(head).encode())
     by_need = sorted(every, key=lambda card: card.rank)[: max(0, int(room // _LEAST_CARD_BYTES))]
     fitted = _fit(by_need, Pictures({}, ()), room)
     pictures = Pictures({}, {card.place for card in fitted if card.place})
     if read_image:
-        # Screenshots may take half of the room, and all that the text leaves.
-        left = room - sum(each.size + _PICTURED_BYTES for each in fitted.values())
-        is_tight = sum(each.size for card, each in fitted.items() if card.rank != _SETTLED) > room / 2
-        cards = [card for card in fitted if card.rank != _SETTLED or not is_tight]
-        claims = [Claim(card.place, card.sharp_areas, _PICTURE_WEIGHTS[card.rank]) for card in cards if card.place]
-        pictures = load_pictures(claims, read_image, max(left, room / 2))
+        pictures = _pictures_for(fitted, read_image, room)
     images = [each._asdict() | {"patches": list(each.patches.values())} for each in pictures.found.values()]
     if images:
         fitted = _fit(list(fitted), pictures, room - len(_as_json(images)))
     texts = ",".join(fitted[card].text for card in every if card in fitted)
     data = f'{_as_json(head | {"images": images})[:-1]},"cards":[{texts}]}}'
     return Gallery(data, _notices(every, fitted, pictures, read_image is not None))
+
+
+def _about_labels(results: Sequence[Result]) -> dict[str, Any]:
+    """What the page's filters need to know."""
+    return {
+        "titles": {label: title for result in results for label, title in result.reporting.titles.items()},
+        "clusters": list({result.metric.fields.cluster: None for result in results}),
+        "verdicts": list({name: None for result in results for name in result.labels if _is_verdict(name)}),
+    }
+
+
+def _pictures_for(fitted: Mapping[Card, "_Fitted"], read_image: ReadImage, room: float) -> Pictures:
+    """Screenshots may take half of the room, and all that the text leaves."""
+    left = room - sum(each.size + _PICTURED_BYTES for each in fitted.values())
+    is_tight = sum(each.size for card, each in fitted.items() if card.rank != _SETTLED) > room / 2
+    cards = [card for card in fitted if card.rank != _SETTLED or not is_tight]
+    claims = [Claim(card.place, card.sharp_areas, _PICTURE_WEIGHTS[card.rank]) for card in cards if card.place]
+    return load_pictures(claims, read_image, max(left, room / 2))
 
 
 def _fit(cards: Sequence[Card], pictures: Pictures, room: float) -> dict[Card, _Fitted]:
@@ -310,7 +329,7 @@ def _fit(cards: Sequence[Card], pictures: Pictures, room: float) -> dict[Card, _
                 after = _within(before.shown if before else shown(card), limit)
                 if (cost := after.size - (before.size if before else 0)) <= room:
                     fitted[card], room = after, room - cost
-                    grown += [card] * (not after.is_whole)
+                    grown += [] if after.is_whole else [card]
             growing = grown
     return fitted
 
@@ -410,7 +429,7 @@ def _notices(every: Sequence[Card], fitted: Mapping[Card, _Fitted], pictures: Pi
         "sharp close-ups": blurred,
     }
     if lost := "; ".join(f"{count:,} {what}" for what, count in losses.items() if count):
-        held = f"This page has room for {len(fitted):,} of {len(every):,} rows. " * bool(dropped)
+        held = f"This page has room for {len(fitted):,} of {len(every):,} rows. " if dropped else ""
         larger = Remedy(" Allow more megabytes with ", Flag("report_size"), ".")
         whole = Remedy(" ", Flag("samples"), " writes every row.") if dropped else ""
         notices.append(f"{held}Left out to keep the page small: {lost}.{larger}{whole}")

@@ -51,6 +51,10 @@ def with_notes(tables: Sequence[Grid], notes: Sequence[str]) -> list[Grid]:
     return [grid._replace(notes=[*grid.notes, *(("", note) for note in notes)]) for grid in tables]
 
 
+def _legend_word(mark: str) -> str:
+    return "Bold:" if mark == BEST else ""
+
+
 def _marked_rows(grid: Grid, marked: Callable[[str, str], str]) -> list[list[str]]:
     return [
         [marked(text, grid.marks.get((row, at), "")) for at, text in enumerate(texts)]
@@ -62,7 +66,7 @@ def _markdown_table(grid: Grid) -> str:
     rows = [list(map(for_markdown, grid.flat_header())), *_marked_rows(grid, _markdown_cell)]
     header, *lines = ("| " + " | ".join(cells) + " |" for cells in rows)
     table = "\n".join([header, "|:--" + "|--:" * (len(grid.header) - 1) + "|", *lines])
-    notes = [f"{_markdown_cell('Bold:' * (mark == BEST), mark)} {for_markdown(note)}" for mark, note in grid.notes]
+    notes = [f"{_markdown_cell(_legend_word(mark), mark)} {for_markdown(note)}" for mark, note in grid.notes]
     return "\n\n".join([for_markdown(grid.title), table, *map(str.strip, notes)])
 
 
@@ -76,14 +80,15 @@ def _latex_table(grid: Grid) -> str:
         lines += _latex_groups(spans)
     lines += [_latex_line(list(map(for_latex, grid.header))), r"\midrule"]
     for row, cells in enumerate(_marked_rows(grid, _latex_cell)):
-        lines += [r"\midrule"] * (row == grid.divide) + [_latex_line(cells)]
+        if row == grid.divide:
+            lines.append(r"\midrule")
+        lines.append(_latex_line(cells))
     lines += [r"\bottomrule", r"\end{tabular}"]
     if len(grid.header) > _MOST_NARROW_COLUMNS or grid.notes:
         lines = [_FIT, *lines[:-1], lines[-1] + "}}"]
     # A note can quote any character of a name, and pdflatex stops at one that it has no glyph for.
     notes = [
-        _latex_cell("Bold:" * (mark == BEST), mark) + " " + _ascii(for_latex(note)) + r"\par"
-        for mark, note in grid.notes
+        _latex_cell(_legend_word(mark), mark) + " " + _ascii(for_latex(note)) + r"\par" for mark, note in grid.notes
     ]
     footer = [r"\par\smallskip{\footnotesize\raggedright", *map(str.strip, notes), "}"] if notes else []
     return "\n".join([f"% {for_latex(grid.title)}", *lines, *footer])
@@ -93,7 +98,8 @@ def _latex_groups(spans: Sequence[tuple[str, int]]) -> list[str]:
     cells, rules, first = [], [], 1
     for title, width in spans:
         cells.append(rf"\multicolumn{{{width}}}{{c}}{{{for_latex(title)}}}")
-        rules += [rf"\cmidrule(lr){{{first}-{first + width - 1}}}"] * bool(title)
+        if title:
+            rules.append(rf"\cmidrule(lr){{{first}-{first + width - 1}}}")
         first += width
     return [_latex_line(cells), " ".join(rules)]
 

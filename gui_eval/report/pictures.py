@@ -7,6 +7,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 from PIL import Image
@@ -72,25 +73,8 @@ class Pictures(NamedTuple):
 
 def load_pictures(claims: Sequence[Claim], read_image: ReadImage, budget: float) -> Pictures:
     """Earlier claims are served first. The budget is in bytes of the page."""
-    absent: set[Place] = set()
-
-    def read(place: Place) -> bytes | None:
-        try:
-            return read_image(*place)
-        except OutputIsInput:
-            raise
-        except (InputError, OSError):
-            return None
-
-    # Absent screenshots are found out first, so that they take no share.
-    weights: dict[Place, int] = {}
-    for_files = budget * _FILES_SHARE
-    for place, _, weight in claims:
-        if place not in weights and place not in absent and _LEAST_BYTES * len(weights) < for_files / 2:
-            if read(place) is None:
-                absent.add(place)
-            else:
-                weights[place] = weight
+    read, for_files = partial(_read_or_none, read_image), budget * _FILES_SHARE
+    weights, absent = _weights_of_present(claims, read, most=for_files / 2 / _LEAST_BYTES)
     # Most pictures come out smaller than planned, so more close-ups are made than are sure to fit.
     sharp, planned = [], 0
     on_screen: dict[Place, list[Claim]] = defaultdict(list)
@@ -114,9 +98,34 @@ def load_pictures(claims: Sequence[Claim], read_image: ReadImage, budget: float)
     found: dict[Place, Picture] = {}
     with ThreadPoolExecutor(min(4, _cores())) as pool, progress("screenshots", len(weights)) as bar:
         for place, picture in zip(weights, (pool.map if _cores() > 1 else map)(load, weights), strict=True):
-            found |= {place: picture} if picture else {}
+            if picture:
+                found[place] = picture
             bar.update()
     return Pictures(_with_patches_that_fit(found, sharp, budget), absent | (weights.keys() - found.keys()))
+
+
+def _read_or_none(read_image: ReadImage, place: Place) -> bytes | None:
+    try:
+        return read_image(*place)
+    except OutputIsInput:
+        raise
+    except (InputError, OSError):
+        return None
+
+
+def _weights_of_present(
+    claims: Sequence[Claim], read: Callable[[Place], bytes | None], most: float
+) -> tuple[dict[Place, int], set[Place]]:
+    """Of the first screenshots that exist. Also gives the absent ones, which are to take no share."""
+    weights: dict[Place, int] = {}
+    absent: set[Place] = set()
+    for place, _, weight in claims:
+        if place not in weights and place not in absent and len(weights) < most:
+            if read(place) is None:
+                absent.add(place)
+            else:
+                weights[place] = weight
+    return weights, absent
 
 
 def _with_patches_that_fit(found: dict[Place, Picture], claims: Sequence[Claim], room: float) -> dict[Place, Picture]:

@@ -1,8 +1,10 @@
 """A table of runs: its columns, and its filled cells as a DataFrame or a grid to print."""
 
+import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
@@ -91,61 +93,81 @@ def _column(
     for_paper = (
         *(fields.get(title, title) for title in above[:1]),
         *above[1:],
-        heading(run.metric, figure) * names_figure,
+        heading(run.metric, figure) if names_figure else "",
     )
-    return FigureColumn((*above, (short or figure) * names_figure), figure, group, paper_header=for_paper)
+    return FigureColumn((*above, (short or figure) if names_figure else ""), figure, group, paper_header=for_paper)
 
 
 def paper_columns(runs: Sequence[Result], by: Sequence[str] | None = None) -> list[FigureColumn]:
     """`by` replaces the paper's breakdowns."""
+    first, names, figures = runs[0], _breakdowns_shown(runs, by), figures_of(runs, by)
+    shares = [name for name in names if depends_on_replies(first.metric, name)]
+    names_figure = len(figures) > 1 or bool(shares)
+    columns = []
+    for header, group in _groups_and_overall(runs, names):
+        for figure in [SHARE] if group and group[0] in shares else figures:
+            columns.append(_column(first, header, figure, names_figure, group))
+    beside = [key for key in first.metric.figures_that_are("beside") if any(key in run for run in runs)]
+    return columns + [_column(first, (), key, True) for key in beside]
+
+
+def _breakdowns_shown(runs: Sequence[Result], by: Sequence[str] | None) -> Sequence[str]:
+    """Those asked for, else the paper's, else for rows of no benchmark their first short one."""
     known = list(dict.fromkeys(name for result in runs for name in result["by"]))
-    for name in by or ():
+    if by:
+        _require_breakdowns(runs, by, known)
+        return by
+    declared = [name for name in runs[0].reporting.table if name in known]
+    if declared or runs[0]["benchmark"]:
+        return declared
+    return [name for name, groups in runs[0]["by"].items() if len(groups) <= _MOST_OWN_COLUMNS][:1]
+
+
+def _require_breakdowns(runs: Sequence[Result], by: Sequence[str], known: Sequence[str]) -> None:
+    for name in by:
         if name not in known:
             held = dict.fromkeys([*known, *(label for run in runs for label in run.labels)])
             raise InputError(
                 f"No run has a breakdown by {name!r}. They have: {', '.join(held) or 'none'}.",
                 Remedy(" Score them with ", Option("by", name), "."),
             )
-    declared = [name for name in runs[0].reporting.table if name in known]
-    few = [name for name, groups in runs[0]["by"].items() if len(groups) <= _MOST_OWN_COLUMNS]
-    names = list(by or declared or ([] if runs[0]["benchmark"] else few[:1]))
+
+
+def _groups_and_overall(
+    runs: Sequence[Result], names: Sequence[str]
+) -> list[tuple[tuple[str, ...], tuple[str, str] | None]]:
+    """Each header, all of one length, with its breakdown and label. The last is that of the whole run."""
     groups = [(header, (name, label)) for name in names for label, header in _headers(runs, name, names).items()]
     depth = max((len(header) for header, _ in groups), default=1)
     has_margin = any(header[0] == ALL_TITLE for header, _ in groups)
-    overall = (ALL_TITLE, ALL_TITLE if has_margin else "", *[""] * depth)[:depth]
-
-    figures, columns = figures_of(runs, by), []
-    shares = [name for name in names if depends_on_replies(runs[0].metric, name)]
-    for header, group in (*groups, (overall, None)):
-        above = (*header, *[""] * (depth - len(header)))
-        for figure in [SHARE] if group and group[0] in shares else figures:
-            columns.append(_column(runs[0], above, figure, len(figures) > 1 or bool(shares), group))
-    beside = runs[0].metric.figures_that_are("beside")
-    return columns + [_column(runs[0], (), key, True) for key in beside if any(key in result for result in runs)]
+    overall = (ALL_TITLE, ALL_TITLE) if has_margin else (ALL_TITLE,)
+    return [((*header, *[""] * depth)[:depth], group) for header, group in (*groups, (overall, None))]
 
 
 def _headers(runs: Sequence[Result], name: str, names: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """Each label of a breakdown with its header, in the paper's order."""
-    titles = runs[0].reporting.titles
-    places = {label: at for at, label in enumerate(titles)}
+    titles, places = runs[0].reporting.titles, _places_of_labels(runs, name)
     labels = {label for result in runs for label in result["by"].get(name, ())}
     parts = {label: label.rsplit("/", name.count("/")) for label in labels}
     # Beside platform/difficulty, the difficulties alone are those of all platforms.
     above = (ALL_TITLE,) if any(other.endswith(f"/{name}") for other in names) else ()
     if not above and len(names) > 1 and "/" not in name:
         above = (name,)
-    # Labels that the paper lacks have the order that their metric gives them, or else that of their numbers.
-    orders = [run.label_orders.get(field, ()) for run in runs for field in name.split("/")]
-    orders += [result["by"].get(name, ()) for result in runs if depends_on_replies(runs[0].metric, name)]
-    for order in sorted(orders, key=len, reverse=True):
-        for label in order:
-            places.setdefault(label, len(places))
 
     def place(part: str) -> tuple[int, list[Any]]:
         return places.get(part, len(places)), natural_key(part)
 
     ordered = sorted(labels, key=lambda label: [*map(place, parts[label])])
     return {label: (*above, *(titles.get(part, part) for part in parts[label])) for label in ordered}
+
+
+def _places_of_labels(runs: Sequence[Result], name: str) -> dict[str, int]:
+    """The paper's labels come first, and then those to which the metric gives an order."""
+    orders = [run.label_orders.get(field, ()) for run in runs for field in name.split("/")]
+    if depends_on_replies(runs[0].metric, name):
+        orders += [run["by"].get(name, ()) for run in runs]
+    labels = dict.fromkeys(chain(runs[0].reporting.titles, *sorted(orders, key=len, reverse=True)))
+    return {label: at for at, label in enumerate(labels)}
 
 
 # A row and a column, each by its position.
@@ -216,28 +238,35 @@ class Standings:
         return frame
 
     def grid(self, decimals: int = 2, for_paper: bool = False) -> Grid:
+        marks, notes = self._notes_by_letter(hidden=self.cautions if for_paper else set())
+        marks |= {(row, at + 1): mark for mark, cells in ((BEST, self.best), (TIED, self.tied)) for row, at in cells}
+        *groups, header = (["", *level] for level in zip(*self.headers(for_paper), strict=True))
+        first_published = next((at for row, at in self.rows.items() if row.is_published), None)
+        return Grid(
+            self.title, header, self._texts(decimals), groups, marks, [*self._legend(), *notes], first_published
+        )
+
+    def _texts(self, decimals: int) -> list[list[str]]:
         means, spreads = (self.pivot(statistic).to_numpy() for statistic in ("mean", "std"))
 
-        def text(row: int, at: int) -> str:
-            mean, *spread = (f"{value:.{decimals}f}" for value in (means[row, at], spreads[row, at]))
-            return "-" if mean == "nan" else " ± ".join([mean, *(part for part in spread if part != "nan")])
+        def text(mean: float, spread: float) -> str:
+            if math.isnan(mean):
+                return "-"
+            return f"{mean:.{decimals}f}" if math.isnan(spread) else f"{mean:.{decimals}f} ± {spread:.{decimals}f}"
 
-        hidden = self.cautions if for_paper else set()
+        return [[row.title, *map(text, means[at], spreads[at])] for row, at in self.rows.items()]
+
+    def _legend(self) -> Iterator[tuple[str, str]]:
+        if self.best:
+            yield BEST, "The best of its column."
+        if self.tied:
+            yield TIED, f"A paired test cannot tell it from the best overall (p ≥ {LEVEL})."
+
+    def _notes_by_letter(self, hidden: set[str]) -> tuple[dict[Cell, str], list[tuple[str, str]]]:
+        """The letters beside each row's name; and each note after its letter, followed by the table's remarks."""
         of_rows = {row: [note for note in self.notes[row] if note not in hidden] for row in range(len(self.rows))}
-        remarks = [("", remark) for remark in self.remarks if remark not in hidden]
-        notes = dict.fromkeys(note for own in of_rows.values() for note in own)
+        notes = dict.fromkeys(chain.from_iterable(of_rows.values()))
         letters = {note: ascii_lowercase[at % 26] * (1 + at // 26) for at, note in enumerate(notes)}
         marks = {(row, 0): ",".join(sorted(map(letters.__getitem__, own))) for row, own in of_rows.items() if own}
-        marks |= {(row, at + 1): mark for mark, cells in ((BEST, self.best), (TIED, self.tied)) for row, at in cells}
-        legend = [(BEST, "The best of its column.")] * bool(self.best)
-        legend += [(TIED, f"A paired test cannot tell it from the best overall (p ≥ {LEVEL}).")] * bool(self.tied)
-        *groups, header = (["", *level] for level in zip(*self.headers(for_paper), strict=True))
-        return Grid(
-            self.title,
-            header,
-            [[row.title, *(text(at, column) for column in range(len(self.columns)))] for row, at in self.rows.items()],
-            groups,
-            marks,
-            [*legend, *((letter, note) for note, letter in letters.items()), *remarks],
-            next((at for row, at in self.rows.items() if row.is_published), None),
-        )
+        remarks = [("", remark) for remark in self.remarks if remark not in hidden]
+        return marks, [*((letter, note) for note, letter in letters.items()), *remarks]

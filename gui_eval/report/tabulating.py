@@ -4,13 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
-from itertools import product
+from itertools import chain, product
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from ..benchmarks.builtin import CONFIGS
-from ..benchmarks.published import OVERALL, PUBLICATIONS, Published, holds_for, published_scores
+from ..benchmarks.published import OVERALL, PUBLICATIONS, Publication, Published, holds_for, published_scores
 from ..errors import InputError, Option, brief
 from ..inputs.cells import fold
 from ..scoring.result import Result, is_chosen_part, rows_of
@@ -75,15 +75,12 @@ def standings_of(
     cost: bool = False,
 ) -> Standings:
     results = [run.with_breakdowns(by or ()) for run in results]
-    benchmarks, table = by_benchmark(results), Standings("Runs by benchmarks")
+    benchmarks, table = by_benchmark(results), _table_with_rows_for(results)
     if by and len(benchmarks) > 1:
         raise InputError(f"Columns by {', '.join(by)} need runs of one benchmark, but there are {len(benchmarks)}.")
-    for result in results:
-        table.rows.setdefault(Row(result.name), len(table.rows))
-        for remark in result.remarks:
-            table.caution(remark)
     has_ours, files = _published_sources(published, rows)
-    baselines = [baseline for file in files for baseline in read_baselines(file)]
+    of_files = {file: list(read_baselines(file)) for file in files}
+    baselines = list(chain.from_iterable(of_files.values()))
     choice, sections, fitting = _Choice(rows or ()), [], set()
     for runs in benchmarks:
         section = _Section(table, runs, by, len(benchmarks) == 1, choice)
@@ -94,12 +91,21 @@ def standings_of(
             section.add_costs()
         section.rank()
         sections.append(section)
-    for file in files:
-        _check_fit(table, file, [each for each in baselines if each.file == file], fitting)
+    for file, own in of_files.items():
+        _check_fit(table, file, own, fitting)
     choice.require_matches()
     if len(sections) > 1:
         _add_average(table, sections)
     table.remarks = list(dict.fromkeys(table.remarks))
+    return table
+
+
+def _table_with_rows_for(results: Sequence[Result]) -> Standings:
+    table = Standings("Runs by benchmarks")
+    for result in results:
+        table.rows.setdefault(Row(result.name), len(table.rows))
+        for remark in result.remarks:
+            table.caution(remark)
     return table
 
 
@@ -122,6 +128,13 @@ def _check_fit(table: Standings, file: Path, baselines: Sequence[Baseline], fitt
         table.caution(f"{file}: left out {brief([*unfit])}, for which this table has no column.")
     if all(each.value <= 1 for each in fitting.intersection(baselines)):
         table.caution(f"{file}: no figure is above 1, but they are read as percentages. Write 0.5 as 50.")
+
+
+def _require_score(baseline: Baseline) -> None:
+    if not baseline.model:
+        raise InputError(f"{baseline.place} has no model.")
+    if not 0 <= baseline.value <= 100:
+        raise InputError(f"{baseline.place} is no score from 0 to 100.")
 
 
 def _add_average(table: Standings, sections: Sequence["_Section"]) -> None:
@@ -188,16 +201,23 @@ class _Section:
         self.entries = {table.rows[Row(entry.name)]: entry for entry in entries}
         are_shares = {column.figure for column in columns if column.group} == {SHARE}
         if is_alone:
-            table.title = f"{title}: {', '.join(['share of rows'] * are_shares + figures)}"
+            table.title = f"{title}: {'share of rows, ' if are_shares else ''}{', '.join(figures)}"
         if not are_shares and (lacking := [figure for figure in figures_of(runs) if figure not in figures]):
             table.caution(f"The columns hold {figures[0]}. For {lacking[0]}, score the runs with this breakdown.")
-        for row, entry in self.entries.items():
-            seeds = [f"Mean and standard deviation of {len(entry.seeds)} seeds."] if len(entry.seeds) > 1 else []
-            self._note(row, *seeds, *entry.notes, *entry.warnings)
+        self._note_entries()
         for column in columns:
             self._add_column(column)
         wholes = {column.figure: at for at, column in self.columns.items() if column.group is None}
         self.overall = wholes.get(self.metric.headline, wholes[figures[0]])
+        self._remark_on_rules()
+
+    def _note_entries(self) -> None:
+        for row, entry in self.entries.items():
+            if len(entry.seeds) > 1:
+                self._note(row, f"Mean and standard deviation of {len(entry.seeds)} seeds.")
+            self._note(row, *entry.notes, *entry.warnings)
+
+    def _remark_on_rules(self) -> None:
         for rule, remark in self.metric.rules.items():
             if remark and rule in self.usual["settings"]:
                 self._remark(remark.format(self.usual["settings"][rule]))
@@ -241,36 +261,44 @@ class _Section:
             at = places.get(_plain(baseline.column))
             if at is None or not holds_for(baseline.condition, self.usual["settings"]):
                 continue
-            if not baseline.model or not 0 <= baseline.value <= 100:
-                raise InputError(
-                    f"{baseline.place} {'is no score from 0 to 100' if baseline.model else 'has no model'}."
-                )
+            _require_score(baseline)
             fitting.add(baseline)
             if self.choice.takes(baseline.model):
                 sources[baseline.source] = None
-                row = self.table.rows.setdefault(Row(baseline.model, True), len(self.table.rows))
-                if (row, at) not in self.means:
-                    self._put(row, at, [baseline.value], is_alike)
-                elif self.means[row, at] != baseline.value:
-                    raise InputError(f"{baseline.place} is a second figure of {brief(baseline.model)} there. Keep one.")
+                self._put_baseline(baseline, at, is_alike)
         if sources:
-            unranked = " They are not ranked, since the runs have other rows than the benchmark." * (not is_alike)
+            unranked = "" if is_alike else " They are not ranked, since the runs have other rows than the benchmark."
             self._remark(f"Published figures are from {'; '.join(sources)}.{unranked}")
         return fitting
 
+    def _put_baseline(self, baseline: Baseline, at: int, is_ranked: bool) -> None:
+        row = self.table.rows.setdefault(Row(baseline.model, True), len(self.table.rows))
+        if (row, at) not in self.means:
+            self._put(row, at, [baseline.value], is_ranked)
+        elif self.means[row, at] != baseline.value:
+            raise InputError(f"{baseline.place} is a second figure of {brief(baseline.model)} there. Keep one.")
+
     def _names_of(self, at: int) -> set[str]:
         """What a user's file may call a column."""
-        column, benchmark = self.columns[at], self.usual["benchmark"] or ""
-        benchmarks = [benchmark or self.metric.name, benchmark_title(self.run), *[""] * (not self.prefix)]
+        column = self.columns[at]
+        groups = [column.group[1]] if column.group else _OVERALL_NAMES
+        figures = [column.figure, self.metric.figures[column.figure].short or column.figure] if column.is_score else []
+        if column.figure == self.columns[self.overall].figure:
+            figures.append("")
+        return {_plain("".join(parts)) for parts in (column.header, *product(self._benchmark_names(), groups, figures))}
+
+    def _benchmark_names(self) -> list[str]:
+        """A table of one benchmark need not name it."""
+        benchmark = self.usual["benchmark"] or ""
+        names = [benchmark or self.metric.name, benchmark_title(self.run)]
+        if not self.prefix:
+            names.append("")
         config = CONFIGS.get(benchmark)
         others = config.benchmark.configs if config and config.benchmark else ()
         # ScreenSpot alone is its first version, but MMBench-GUI alone is none of its levels.
         if not others or (others[0] is config and all(each.metric is self.metric for each in others)):
-            benchmarks += [benchmark.partition(":")[0] or self.metric.name, benchmark_header(self.run)[0]]
-        groups = [column.group[1]] if column.group else _OVERALL_NAMES
-        figures = [column.figure, self.metric.figures[column.figure].short or column.figure] if column.is_score else []
-        figures += [""] * (column.figure == self.columns[self.overall].figure)
-        return {_plain("".join(parts)) for parts in (column.header, *product(benchmarks, groups, figures))}
+            names += [benchmark.partition(":")[0] or self.metric.name, benchmark_header(self.run)[0]]
+        return names
 
     def _has_rows(self, total: int) -> bool:
         return abs(rows_of(self.usual) / total - 1) < _OTHER_RELEASE and not is_chosen_part(self.usual)
@@ -286,26 +314,33 @@ class _Section:
             return
         if not (found := [model for model in found if self.choice.takes(model.model)]):
             return
+        is_alike = self._has_rows(source.total)
+        self._describe_publication(source, found, is_alike)
+        for model in found:
+            self._put_published(model, is_alike)
+
+    def _describe_publication(self, source: Publication, found: Sequence[Published], is_alike: bool) -> None:
         origins = dict.fromkeys(origin for model in found for origin in model.sources)
         cited = [f"the README of {origin}" if origin else source.citation for origin in origins]
         self._remark(f"Published figures are from {'; '.join(cited)}. {source.doubt}".rstrip())
-        is_alike = self._has_rows(source.total)
-        if rows_of(usual) != source.total or not is_alike:
+        if rows_of(self.usual) != source.total or not is_alike:
             unranked = "" if is_alike else ", so they are not ranked"
-            self._remark(f"Published figures are of {source.total:,} rows, not {rows_of(usual):,}{unranked}.")
+            self._remark(f"Published figures are of {source.total:,} rows, not {rows_of(self.usual):,}{unranked}.")
         if source.cell_rows:
             self._remark("A published overall is here the mean of its cells by their rows, beside the one as printed.")
             overall = self.columns[self.overall]
             header = (overall.header[0], f"{overall.header[1]} as printed") if self.prefix else ("as printed",)
             self._add_column(FigureColumn(header, overall.figure, is_as_printed=True))
-        for model in found:
-            row = self.table.rows.setdefault(Row(model.model, True), len(self.table.rows))
-            self._note(row, *[f"{model.gap} That figure is not ranked."] * bool(model.gap))
-            for at, value in self._published_values(model).items():
-                is_whole = self.columns[at].group is not None or not model.gap
-                # The user's own figure goes before ours.
-                if (row, at) not in self.means:
-                    self._put(row, at, [value], is_alike and is_whole)
+
+    def _put_published(self, model: Published, is_alike: bool) -> None:
+        row = self.table.rows.setdefault(Row(model.model, True), len(self.table.rows))
+        if model.gap:
+            self._note(row, f"{model.gap} That figure is not ranked.")
+        for at, value in self._published_values(model).items():
+            is_whole = self.columns[at].group is not None or not model.gap
+            # The user's own figure goes before ours.
+            if (row, at) not in self.means:
+                self._put(row, at, [value], is_alike and is_whole)
 
     def _published_values(self, model: Published) -> dict[int, float]:
         values = {

@@ -3,7 +3,7 @@
 import os
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ..scoring.figures import Figures
 from ..scoring.result import Result
@@ -60,31 +60,48 @@ def print_line(text: str, style: str = "") -> None:
 
 
 def print_grid(grid: Grid, holds_text: bool = False) -> None:
-    """Without a table library, since importing one takes longer than scoring a run."""
-    marked = {at for _, at in grid.marks}
+    """Figures are set flush right, and text flush left."""
+    head, body = _head_of(grid), _body_of(grid)
+    widths = [max(map(_width, column)) for column in zip(*head, *body, strict=True)]
+    rule = "─" if (sys.stdout.encoding or "").lower().startswith("utf") else "-"
+    print_line("\n" + grid.title, "italic")
+    for cells in head:
+        print(_aligned(cells, widths, holds_text, bold=range(len(cells))))
+    print(rule * (sum(widths) + 2 * len(widths) - 2))
+    for row, cells in enumerate(body):
+        if row == grid.divide:
+            print()
+        print(
+            _aligned(cells, widths, holds_text, [at for at in range(len(cells)) if grid.marks.get((row, at)) == BEST])
+        )
+    for mark, note in grid.notes:
+        print_line(f"[{mark}] {note}" if mark.isalpha() else f"{mark} {note}".lstrip(), "dim")
+
+
+def _head_of(grid: Grid) -> list[list[str]]:
+    """A group's title stands over its first column."""
+    groups = [["" if at else title for title, width in spans for at in range(width)] for spans in grid.spans()]
+    return [list(map(_cell, titles)) for titles in (*groups, grid.header)]
+
+
+def _body_of(grid: Grid) -> list[list[str]]:
+    marked_columns = {at for _, at in grid.marks}
 
     def with_mark(text: str, row: int, at: int) -> str:
         mark = grid.marks.get((row, at), "")
-        return text + (mark.ljust(at in marked) if at else mark and f" [{mark}]")
+        if at == 0:
+            return f"{text} [{mark}]" if mark else text
+        return text + (mark or " ") if at in marked_columns else text
 
-    groups = [[title * (not at) for title, width in spans for at in range(width)] for spans in grid.spans()]
-    head = [list(map(_cell, titles)) for titles in (*groups, grid.header)]
-    body = [[with_mark(_cell(text), row, at) for at, text in enumerate(texts)] for row, texts in enumerate(grid.rows)]
-    widths = [max(map(_width, column)) for column in zip(*head, *body, strict=True)]
+    return [[with_mark(_cell(text), row, at) for at, text in enumerate(texts)] for row, texts in enumerate(grid.rows)]
 
-    def line(cells: Sequence[str], row: int | None = None) -> str:
-        padded = []
-        for at, cell in enumerate(cells):
-            text = _styled(cell, "bold" if row is None or grid.marks.get((row, at)) == BEST else "")
-            gap = " " * (widths[at] - _width(cell))
-            padded.append(text + gap if holds_text or not at else gap + text)
-        return "\n" * (row is not None and row == grid.divide) + "  ".join(padded).rstrip()
 
-    rule = "─" if (sys.stdout.encoding or "").lower().startswith("utf") else "-"
-    print_line("\n" + grid.title, "italic")
-    print(*map(line, head), rule * (sum(widths) + 2 * len(widths) - 2), *map(line, body, range(len(body))), sep="\n")
-    for mark, note in grid.notes:
-        print_line(f"[{mark}] {note}" if mark.isalpha() else f"{mark} {note}".lstrip(), "dim")
+def _aligned(cells: Sequence[str], widths: Sequence[int], holds_text: bool, bold: Collection[int]) -> str:
+    padded = []
+    for at, cell in enumerate(cells):
+        text, gap = _styled(cell, "bold" if at in bold else ""), " " * (widths[at] - _width(cell))
+        padded.append(text + gap if holds_text or at == 0 else gap + text)
+    return "  ".join(padded).rstrip()
 
 
 def _cell(text: str) -> str:

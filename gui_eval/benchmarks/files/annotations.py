@@ -142,28 +142,42 @@ def read_screenshots(
     table: Table, indexes: Sequence[object], screenshots: Screenshots, name: str, subset: Subset
 ) -> tuple[list[str], list[Screenshot]]:
     """Each row's image path and screenshot, which is in its own `image` cell, in another row's, or in a file."""
-    cells = table.get("image") or [None] * len(table)
-    if all(isinstance(cell, str) and _IMAGE_FILE.fullmatch(cell) for cell in cells):
-        table = table if table.columns_for("image_path") else table.with_field("image_path", cells)
-        cells = [None] * len(table)
+    table, cells = _image_cells(table)
     holders = _image_holders(cells, indexes, table.where)
     paths = read_image_paths(table, optional=any(holder is not None for holder in holders))
-    found: dict[int, Screenshot] = {}
     for row, holder in enumerate(holders):
         if holder is not None:
             # Without a path, it gets the name under which VLMEvalKit would save it.
             paths[row] = paths[row] or paths[holder] or f"{indexes[holder]}.jpg"
         elif paths[row] is None:
             raise InputError(f"{table.where(row)}: the row has neither an image nor its path. Fill one in.")
+    found = _screenshots_in_cells(table, cells, holders, screenshots)
+    if filed := [row for row, holder in enumerate(holders) if holder is None]:
+        files = screenshots.from_files([paths[row] for row in filed], table.take(filed).where, name, subset)
+        found.update(zip(filed, files, strict=True))
+    return paths, [found[row if holder is None else holder] for row, holder in enumerate(holders)]
+
+
+def _image_cells(table: Table) -> tuple[Table, list[Any]]:
+    """An `image` column of file names holds no images, and serves as the paths if there are none."""
+    cells = table.get("image") or [None] * len(table)
+    if not all(isinstance(cell, str) and _IMAGE_FILE.fullmatch(cell) for cell in cells):
+        return table, cells
+    return table if table.columns_for("image_path") else table.with_field("image_path", cells), [None] * len(table)
+
+
+def _screenshots_in_cells(
+    table: Table, cells: Sequence[Any], holders: Sequence[int | None], screenshots: Screenshots
+) -> dict[int, Screenshot]:
+    """By the row that holds each."""
+    found = {}
+    for row, holder in enumerate(holders):
         if holder == row:
             image = cells[row] if isinstance(cells[row], _UNPACKED) else unpack_cell(screenshots, cells[row])
             if isinstance(image, InputError):
                 raise image.at(table.where(row))
             found[row] = image
-    if filed := [row for row, holder in enumerate(holders) if holder is None]:
-        files = screenshots.from_files([paths[row] for row in filed], table.take(filed).where, name, subset)
-        found.update(zip(filed, files, strict=True))
-    return paths, [found[row if holder is None else holder] for row, holder in enumerate(holders)]
+    return found
 
 
 def _image_holders(cells: Sequence[Any], indexes: Sequence[object], where: Callable[[int], str]) -> list[int | None]:

@@ -11,7 +11,7 @@ from ...errors import InputError, Option, Remedy, brief, naming_row
 from ...inputs.formats.trees import SEARCH_DEPTH, Archive, Folder
 from ...limits import MAX_UNPACKED_BYTES
 from ...outputs.writing import digest_of, whole_file
-from .image_search import ImageFile, ImageFolder
+from .image_search import ImageFile, ImageFolder, Root
 from .releases import DATA_DIR, EVERYTHING, Release, Subset
 
 _WITHOUT_THEM = Remedy(", or pass ", Option("images", False), " to load without them")
@@ -43,14 +43,7 @@ class Screenshots:
         root = images.root_of(distinct, beside, subset)
         files = {path: root.file(path) for path in distinct if root and root.has(path)}
         if self.wanted and (missing := [path for path in distinct if path not in files]):
-            searched = f"{len(missing):,} of {len(distinct):,} are not in {root}, which holds the others"
-            raise InputError(
-                f"{where(first_rows[missing[0]])}: the screenshot {brief(missing[0])} is missing: "
-                f"{_link_out(images, beside, missing[0]) or (searched if root else _searched(images))}. "
-                "Put the screenshots there",
-                _WITHOUT_THEM,
-                ".",
-            )
+            raise _missing_screenshots(missing, len(distinct), images, root, beside).at(where(first_rows[missing[0]]))
         if self.wanted and root and isinstance(root.tree, Archive):
             _require_unpacked_size(root.tree, [file.name for file in files.values()])
         found = {}
@@ -93,6 +86,16 @@ def _require_unpacked_size(archive: Archive, names: list[str]) -> None:
             DATA_DIR,
             ".",
         )
+
+
+def _missing_screenshots(
+    missing: Sequence[str], total: int, images: ImageFolder, root: Root | None, beside: str
+) -> InputError:
+    searched = f"{len(missing):,} of {total:,} are not in {root}, which holds the others" if root else _searched(images)
+    cause = _link_out(images, beside, missing[0]) or searched
+    return InputError(
+        f"the screenshot {brief(missing[0])} is missing: {cause}. Put the screenshots there", _WITHOUT_THEM, "."
+    )
 
 
 def _link_out(images: ImageFolder, beside: str, path: str) -> str | None:

@@ -55,10 +55,7 @@ def from_grid(grid: GridReader, origin: str, unit: str, exact_width: bool, take_
     if header is None:
         raise InputError(f"{origin} is empty.")
     place = f"{origin}, {unit}"
-    names = {at: str(name).strip() for at, name in enumerate(header[1]) if not is_absent(name)}
-    _require_distinct(list(names.values()), f"{place} {header[0]}")
-    if 0 not in names and any(not is_absent(cells[0]) for _, cells in _body(grid, header)):
-        names = {0: f"{SAVED_INDEX}.1" if SAVED_INDEX in names.values() else SAVED_INDEX} | names
+    names = _column_names(grid, header, place)
     body = _single_column_body(grid, header) if len(names) == 1 else _body(grid, header)
     table: dict[str, list[Any]] = {name: [] for name in names.values()}
     numbers = array("q")
@@ -72,6 +69,15 @@ def from_grid(grid: GridReader, origin: str, unit: str, exact_width: bool, take_
         return _with_decimal_points(table[name]) if plain_name(name) in _NUMBER_NAMES else table[name]
 
     return Table(names.values(), read, len(numbers), lambda row: f"{place} {numbers[row]}")
+
+
+def _column_names(grid: GridReader, header: tuple[int, Any], place: str) -> dict[int, str]:
+    """By position. A first column with cells but no name is the index that pandas has saved."""
+    names = {at: str(name).strip() for at, name in enumerate(header[1]) if not is_absent(name)}
+    _require_distinct(list(names.values()), f"{place} {header[0]}")
+    if 0 not in names and any(not is_absent(cells[0]) for _, cells in _body(grid, header)):
+        return {0: f"{SAVED_INDEX}.1" if SAVED_INDEX in names.values() else SAVED_INDEX} | names
+    return names
 
 
 def _likeness_to_header(row: GridRow) -> tuple[int, int]:

@@ -25,18 +25,20 @@ def table_files(folder: Path) -> list[Path]:
     """Those in the folder itself, and in its partitions."""
     entries = in_natural_order(entry for entry in folder.iterdir() if not is_hidden(entry.name))
     if (folder / "dataset_dict.json").is_file():
-        splits = [entry for entry in entries if entry.is_dir()]
-        if len(splits) != 1:
-            raise InputError(
-                f"{folder} holds the splits {', '.join(split.name for split in splits)}. Name one's folder."
-            )
-        return table_files(splits[0])
+        return table_files(_only_split(folder, entries))
     if (folder / "state.json").is_file() and (folder / "dataset_info.json").is_file():
         # The others are what `map` has cached.
         return [entry for entry in entries if entry.match("data-*.arrow")]
     files = [entry for entry in entries if entry.is_file() and content_suffix(entry.name) in TABLE_SUFFIXES]
     partitions = [entry for entry in entries if "=" in entry.name and entry.is_dir() and not entry.is_symlink()]
     return files + [file for partition in partitions for file in table_files(partition)]
+
+
+def _only_split(folder: Path, entries: list[Path]) -> Path:
+    splits = [entry for entry in entries if entry.is_dir()]
+    if len(splits) != 1:
+        raise InputError(f"{folder} holds the splits {', '.join(split.name for split in splits)}. Name one's folder.")
+    return splits[0]
 
 
 def read_part(file: Path, folder: Path, field: str = "prediction") -> Table:

@@ -87,18 +87,29 @@ def _checked(kind: str | None, given: Any) -> Action:
     if kind is None:
         raise InputError(f"has no known type. Give a dict whose `type` is one of: {', '.join(TYPES)}.")
     if kind == "scroll":
-        finger, content = (to_text(given.get(name)).strip().lower() for name in ("finger", _WORDS))
-        if (finger := finger or OPPOSITE.get(content, "")) not in OPPOSITE:
-            raise InputError("needs `finger`, the way that the finger moves: up, down, left or right.")
-        return Action(kind, finger=finger)
+        return Action(kind, finger=_finger(given))
     boxes = _boxes(given["boxes"]) if "boxes" in given and kind in (*POINTING, "open") else None
     if kind in WRITING:
-        # GUI-R1's files have a few steps that type nothing.
-        if not (text := to_text(given.get("text", given.get(_WORDS)))).strip() and _WORDS not in given:
-            raise InputError("needs a `text`.")
-        return Action(kind, text=text, boxes=boxes)
-    if kind not in POINTING:
-        return Action(kind)
+        return Action(kind, text=_text(given), boxes=boxes)
+    return _pointing(kind, given, boxes) if kind in POINTING else Action(kind)
+
+
+def _finger(given: Mapping[str, Any]) -> str:
+    finger, content = (to_text(given.get(name)).strip().lower() for name in ("finger", _WORDS))
+    if (finger := finger or OPPOSITE.get(content, "")) not in OPPOSITE:
+        raise InputError("needs `finger`, the way that the finger moves: up, down, left or right.")
+    return finger
+
+
+def _text(given: Mapping[str, Any]) -> str:
+    text = to_text(given.get("text", given.get(_WORDS)))
+    # GUI-R1's files have a few steps that type nothing.
+    if not text.strip() and _WORDS not in given:
+        raise InputError("needs a `text`.")
+    return text
+
+
+def _pointing(kind: str, given: Mapping[str, Any], boxes: list[list[float]] | None) -> Action:
     point = to_numbers(given.get("point", given.get(_POINT))) or []
     if len(point) == 4 and "point" not in given:
         point, boxes = centre_of(point), _boxes([point])

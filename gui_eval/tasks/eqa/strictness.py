@@ -72,9 +72,15 @@ def with_one_outcome(table: Table) -> tuple[Table, list[Finding]]:
             how = Remedy(" Name the one that tells success with ", Option("reward_column"), ", or keep only that.")
             raise InputError(clash, how)
         findings.append(Finding.of(f"{clash} The score is unchanged, since `{first}` was named."))
-        for field in _OUTCOMES:
-            table = table.reading(field) if table.columns_for(field) == (second,) else table
+        table = _without_reading(table, second)
     return table, findings[:1]
+
+
+def _without_reading(table: Table, name: str) -> Table:
+    for field in _OUTCOMES:
+        if table.columns_for(field) == (name,):
+            return table.reading(field)
+    return table
 
 
 def _clash(table: Table, first: str, second: str) -> str:
