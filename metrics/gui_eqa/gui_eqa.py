@@ -27,7 +27,7 @@ Args:
     predictions: Episodes: dicts with `steps` (or `actions`) and `success`, `reward` or `final_state`; perhaps `id` and
         `platform`. None is a crashed episode.
     references: Optional rows for the tasks, with `gold_state` where episodes have a `final_state`.
-    max_steps: The step limit, 50 by default. A longer episode is a failure of this many steps.
+    max_steps: The step limit: by default the run's, else 50. A longer episode is a failure of this many steps.
     partial_credit: Count a fractional reward as that share of a success.
     check: A function of (final state, gold state) to use instead of comparing their keys.
     by: Row fields to break down by, such as platform; platform/data_type crosses two.

@@ -53,7 +53,7 @@ def _function(keyword: str, check: Any) -> Check:
 @dataclass(frozen=True, kw_only=True)
 class EqaSettings(Settings):
     max_steps: int = setting(
-        "The step limit, 50 by default. A longer episode is a failure of this many steps.",
+        "The step limit: by default the run's, else 50. A longer episode is a failure of this many steps.",
         50,
         metavar="N",
         read=int,
