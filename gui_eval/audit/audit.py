@@ -7,7 +7,6 @@ compares the verdicts. `hearing.py` has the rules.
 from dataclasses import replace
 
 from ..errors import Finding, InputError
-from ..pipeline.attempts import likely_attempts
 from ..pipeline.resolve import Arguments
 from ..pipeline.values import Judged, Rows
 from ..tasks.eqa.metric import EQA
@@ -16,7 +15,7 @@ from .episodes import with_step_limit
 from .findings import findings_of
 from .hearing import Doubt, Hearing, settle
 from .refusals import Offer, offers_for_refused_rows, refusal_in_doubt, refusal_of_rows
-from .remedies import remedies_for
+from .remedies import other_starts, remedies_for
 from .replies import about_replies, row_of_totals
 from .trial import Trial, checks_of, stated_by
 
@@ -42,6 +41,8 @@ def audited(rows: Rows, arguments: Arguments) -> Judged:
         if refusal := doubt.trial.verdicts.refusal:
             offers = offers_for_refused_rows(rows, given, [rival.trial.changes for rival in doubt.rivals])
             raise refusal_of_rows(refusal, rows, given, offers) from None
+        if not doubt.rivals:
+            _require_no_better_start(doubt.trial)
         raise refusal_in_doubt(doubt) from None
     _require_no_better_start(hearing.trial)
     return _with_findings(hearing)
@@ -64,11 +65,7 @@ def _require_no_better_start(trial: Trial) -> None:
     """A run at chance may be wrong in two choices at once, or hold lists of replies. No single rival shows that."""
     if not (trial.is_unread or trial.is_at_chance) or len(trial.tested) < 2:
         return
-    ways = trial.run.reading.arrangement.pairings[1:] if trial.is_free("pair_by") else ()
-    candidates: list[Arguments] = [{"pair_by": way.name} for way in ways]
-    if trial.is_unread and trial.is_free("attempts") and (each := likely_attempts(trial.verdicts.cases.answers)):
-        candidates.append({"attempts": each})
-    offers = offers_for_refused_rows(trial.rows, trial.given, candidates)
+    offers = offers_for_refused_rows(trial.rows, trial.given, other_starts(trial))
     if offers := [offer for offer in offers if offer.trial.is_beyond_luck or "attempts" in offer.arguments]:
         fault = "most replies hold no answer" if trial.is_unread else "the replies score no better than by chance"
         raise refusal_of_rows(InputError(f"As the run was read, {fault}."), trial.rows, trial.given, offers)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import Finding
+from ..errors import Finding, Message
 from ..pipeline.values import Judged
 
 # A longer reply is most likely a loop. It is not parsed again beside another row's gold, and counts as a miss there.
@@ -74,9 +74,9 @@ class Checks:
         """Whether the verdicts of another convention are better only since it happens to mend a bias of the model."""
         return False
 
-    def unexplained(self) -> str:
+    def unexplained(self) -> Message | None:
         """Evidence that the convention is wrong, where no other explains it."""
-        return ""
+        return None
 
     def stating(self, keyword: str) -> Mapping[str, object]:
         """The arguments that keep a convention as it is."""

@@ -63,6 +63,7 @@ def same_click(interpretation: Interpretation, correct: np.ndarray) -> Message |
     )
 
 
+_FEWEST_OUT_OF_REACH = 5
 # So many abstentions where there is a target are more than a model's caution.
 _FEWEST_ABSTENTIONS, _ABSTAINING_SHARE = 5, 0.2
 
@@ -107,8 +108,23 @@ class ClickChecks(Checks):
         if self._drift and self._drift.limit:
             yield Hint(self._drift.evidence, self._drift.limit)
 
-    def unexplained(self) -> str:
-        return f"{self._drift.evidence} Check the image sizes, and the model's convention." if self._drift else ""
+    def unexplained(self) -> Message | None:
+        if self._drift:
+            return Message(self._drift.evidence, " Check the image sizes, and the model's convention.")
+        if not self._is_low_for_want_of_sizes():
+            return None
+        read = self.verdicts.interpretation
+        highest = float(np.nanmax(read.written.numbers))
+        out_of_reach = count(read.boxes[:, :2].max(axis=1) > highest)
+        fills_a_scale = any(0.7 * scale < highest <= scale for scale in (100, 1000))
+        if not fills_a_scale or out_of_reach < max(_FEWEST_OUT_OF_REACH, len(read.regions) / 10):
+            return None
+        return Message(
+            f"No reply has a number above {highest:g}, but {out_of_reach:,} of {len(read.regions):,} targets lie "
+            "beyond that. The replies seem to be in a relative scale, which needs the image sizes. Pass ",
+            WAYS_TO_SIZES,
+            ".",
+        )
 
     def is_models_own_error(self, other: GroundingVerdicts) -> bool:
         return mends_only_a_bias(self.verdicts.interpretation, other.clicks)
@@ -131,17 +147,20 @@ class ClickChecks(Checks):
                 {"metric": "action_match"},
             )
 
-    def explain_chance(self) -> Finding | None:
+    def _is_low_for_want_of_sizes(self) -> bool:
         verdicts = self.verdicts
         read, given = verdicts.interpretation, verdicts.settings
         is_assumed = given.model is None and given.prediction_scale is None and not read.predicted.resize
         is_low = verdicts.score < 5 and len(verdicts) > 1 and read.written.clicked.any()
         lacks_sizes = read.predicted.scale == "pixel" and np.isnan(read.sizes).any()
-        if not (is_assumed and is_low and lacks_sizes) or read.regions.no_target.all():
+        return bool(is_assumed and is_low and lacks_sizes and not read.regions.no_target.all())
+
+    def explain_chance(self) -> Finding | None:
+        if not self._is_low_for_want_of_sizes():
             return None
         return Finding.about_scale(
-            f"Accuracy is {verdicts.score:.2f}. The predictions were assumed to be pixels, and without image sizes no "
-            "other scale can be tried. Pass ",
+            f"Accuracy is {self.verdicts.score:.2f}. The predictions were assumed to be pixels, and without image "
+            "sizes no other scale can be tried. Pass ",
             WAYS_TO_SIZES,
             ", and give ",
             OneOf(Option("model"), Option("prediction_scale")),

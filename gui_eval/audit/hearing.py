@@ -122,8 +122,8 @@ class Hearing:
         return misalignment(self.trial)
 
     @cached_property
-    def unexplained(self) -> str:
-        return "" if self.suspects else self.trial.checks.unexplained()
+    def unexplained(self) -> Message | None:
+        return None if self.suspects else self.trial.checks.unexplained()
 
     def require_no_doubt(self) -> None:
         trial = self.trial
@@ -135,7 +135,7 @@ class Hearing:
         if trial.is_free("pair_by") and self.misalignment:
             raise Doubt(trial, Message(self.misalignment), about=["pair_by"])
         if trial.is_free("prediction_scale") and self.unexplained:
-            raise Doubt(trial, Message(self.unexplained), about=["prediction_scale"])
+            raise Doubt(trial, self.unexplained, about=["prediction_scale"])
 
     def _open_rivals(self) -> list[Rival]:
         """The suspects that the caller has left open, unless a fault in what was stated explains as much."""

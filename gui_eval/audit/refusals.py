@@ -1,7 +1,11 @@
 """Words a refusal. It offers the choices that pass the tests of a result; without any, it shows the columns."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
+
+import numpy as np
 
 from ..errors import Advice, Choice, InputError, Message, Option, Part
 from ..inputs.ways import POSITION
@@ -9,11 +13,12 @@ from ..pipeline.resolve import Arguments
 from ..pipeline.values import Rows
 from .alignment import has_stretch_at_chance
 from .columns import is_echo
+from .evidence import spaced
 from .hearing import Doubt, settle
 from .listing import column_listing
 from .trial import FEWEST_FOR_CHANCE, Trial
 
-_MOST_CHOICES = 3
+_MOST_CHOICES, _SCREENED_ROWS = 3, 200
 
 
 class Offer(NamedTuple):
@@ -45,9 +50,19 @@ def offers_of(rows: Rows, given: Arguments, arguments: Arguments, may_branch: bo
 
 def offers_for_refused_rows(rows: Rows, given: Arguments, remedies: Iterable[Arguments]) -> list[Offer]:
     """Those that give the file's verdicts first, then by score. Of those that give the same verdicts, the simplest."""
-    offers = [offer for arguments in remedies for offer in offers_of(rows, given, arguments)]
+    promising = filter(partial(_is_promising, rows, given), remedies)
+    offers = [offer for arguments in promising for offer in offers_of(rows, given, arguments)]
     offers = [offer for offer in _distinct(offers) if _is_borne_out(offer)]
     return sorted(offers, key=lambda offer: (not offer.trial.gives_file_verdicts, -offer.trial.marks.mean()))
+
+
+def _is_promising(rows: Rows, given: Arguments, arguments: Arguments) -> bool:
+    """Most columns are of no use, which a few rows show. Only rows that hold their own gold can be tried apart."""
+    table = rows.shards[0]
+    if rows.gold is not None or table.repeats or len(table) <= 2 * _SCREENED_ROWS:
+        return True
+    few = replace(rows, shards=[table.take(spaced(np.arange(len(table)), _SCREENED_ROWS).tolist())])
+    return bool(offers_of(few, given, arguments))
 
 
 def _is_borne_out(offer: Offer) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice, product
 
 from ..errors import InputError
+from ..inputs.cells import to_numbers
 from ..inputs.fields import Fields
 from ..inputs.table import Table
 from ..inputs.ways import POSITION
@@ -13,6 +14,7 @@ from ..pipeline.values import Rows
 from ..scoring.metric import Metric
 from ..tasks.eqa.metric import EQA
 from .columns import forms_of, unusual_rivals, usual_rivals
+from .trial import Trial
 
 # A refusal is delayed by judging at most about this many rows.
 _MOST_ROWS, _MOST_TRIES = 200_000, 80
@@ -31,13 +33,25 @@ def possible_metrics(rows: Rows, given: Arguments) -> list[Metric]:
 def remedies_for(rows: Rows, given: Arguments) -> Iterator[Remedy]:
     """Episodes have no gold to test one against, and get none."""
     metrics = possible_metrics(rows, given)
-    most = min(_MOST_TRIES, max(2, _MOST_ROWS // len(rows.shards[0])))
+    most = min(_MOST_TRIES, max(2, _MOST_ROWS // sum(map(len, rows.shards)) // len(metrics)))
     for metric in metrics:
         named = {"metric": metric.name.removeprefix("gui_")} if len(metrics) > 1 else {}
         remedies = () if metric is EQA else _remedies(rows.shards[0], rows.gold or rows.shards[0], metric, given)
         for arguments in islice(remedies, most):
             if named or arguments:
                 yield {**named, **arguments}
+
+
+def other_starts(trial: Trial) -> Iterator[Remedy]:
+    """For a run at chance: the choices that may help only together with another, which the audit then settles."""
+    if trial.is_free("pair_by"):
+        yield from ({"pair_by": way.name} for way in trial.run.reading.arrangement.pairings[1:])
+    if trial.is_unread and trial.is_free("attempts") and (each := likely_attempts(trial.verdicts.cases.answers)):
+        yield {"attempts": each}
+    fields, table = trial.metric.fields, trial.table_of("image_size")
+    if "image_size" in fields.context and trial.is_free("image_size_column") and not table.columns_for("image_size"):
+        for side in dict.fromkeys([trial.verdicts.cases.gold, table]):
+            yield from ({"image_size_column": name} for name in unusual_rivals(side, fields, "image_size"))
 
 
 def _remedies(answers: Table, gold: Table, metric: Metric, given: Arguments) -> Iterator[Remedy]:
@@ -50,6 +64,8 @@ def _remedies(answers: Table, gold: Table, metric: Metric, given: Arguments) -> 
         named = [dict(zip(lacking, names, strict=True)) for names in choices if len(set(names)) == len(names)]
     else:
         yield {}
+        if metric.takes("reference_format") and "reference_format" not in given and _often_inverted(gold):
+            yield {"reference_format": "xywh"}
         if gold is not answers:
             yield from ({"pair_by": POSITION}, {"ignore_extra": True})
         named = [{keyword: name} for keyword, names in candidates.items() for name in names]
@@ -58,6 +74,13 @@ def _remedies(answers: Table, gold: Table, metric: Metric, given: Arguments) -> 
     for columns in named:
         if name := columns.get("prediction_column"):
             yield from (columns | form for form in islice(forms_of(metric, "prediction_column", name, given), 1, None))
+
+
+def _often_inverted(gold: Table) -> bool:
+    """A few such boxes are flaws. Read as widths, the others would be huge, and nearly any click would hit."""
+    cells = gold.get("bbox")
+    boxes = [box for box in map(to_numbers, [] if cells is None else cells) if box and len(box) == 4]
+    return 4 * sum(x2 < x1 or y2 < y1 for x1, y1, x2, y2 in boxes) > len(boxes)
 
 
 def _unnamed_fields(

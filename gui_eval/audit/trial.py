@@ -10,6 +10,7 @@ import numpy as np
 from ..coordinates.gold import GOLD_KEYWORDS
 from ..errors import InputError
 from ..inputs.table import Table
+from ..inputs.ways import POSITION, SAME_ROW
 from ..pipeline.resolve import Arguments, resolve
 from ..pipeline.stages import judged
 from ..pipeline.values import Judged, Rows
@@ -117,7 +118,8 @@ class Trial:
     def stating(self, keyword: str) -> Mapping[str, object]:
         """The arguments that state this choice as it is made here."""
         if keyword == "pair_by":
-            return {keyword: self.run.reading.pairing.name}
+            name = self.run.reading.pairing.name
+            return {keyword: POSITION if name == SAME_ROW else name}
         if field := self.metric.fields.column_keywords.get(keyword):
             columns = self.table_of(field).columns_for(field)
             return {keyword: ",".join(columns)} if columns else {}

@@ -170,6 +170,31 @@ def test_shards_that_were_joined_in_the_shells_order(real_data):
     assert "misaligned from predictions, row 60" in str(refusal)
 
 
+def test_replies_in_the_order_in_which_they_arrived():
+    rows, chance = run_of(320), random.Random(0)
+    arrived = [row["response"] for at in range(0, 320, 16) for row in chance.sample(rows[at : at + 16], 16)]
+    assert "in which they arrived" in str(refusal_of(score_grounding, arrived, rows, prediction_scale=1000))
+
+
+def test_a_relative_scale_without_sizes_is_refused_and_their_column_offered():
+    rows = [{"response": row["response"], "bbox": row["bbox"]} for row in run_of(60)]
+    assert "needs the image sizes" in str(refusal_of(score_grounding, rows, rows))
+    rows = [row | {"screen": [3000, 2000]} for row in rows]
+    arguments = {"image_size_column": "screen", "prediction_scale": 1000}
+    assert refusal_of(score_grounding, rows, rows).choices == [
+        {"arguments": arguments, "score": accuracy_of(run_of(60))}
+    ]
+
+
+def test_widths_are_advised_only_where_many_boxes_end_before_they_begin():
+    rows = run_of(60)
+    widths = [row | {"bbox": [*row["bbox"][:2], 40, 40]} for row in rows]
+    (choice,) = refusal_of(score_grounding, widths, widths, prediction_scale=1000).choices
+    assert choice == {"arguments": {"reference_format": "xywh"}, "score": accuracy_of(rows)}
+    one_flaw = [widths[0], *rows[1:]]
+    assert refusal_of(score_grounding, one_flaw, one_flaw, prediction_scale=1000).choices == []
+
+
 def test_a_join_stays_within_an_episode():
     gold = [
         {"episode_id": at, "instruction": "go on", "action": {"type": kind}} for at, kind in enumerate(["back", "home"])

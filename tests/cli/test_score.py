@@ -169,3 +169,14 @@ def test_samples_keep_the_instruction_and_every_label(command, tmp_path):
     assert [[row[key] for key in keys] for row in read_lines(tmp_path / "s.jsonl")] == [
         [row[key] for key in keys] for row in gold
     ]
+
+
+def test_descriptions_show_the_stricter_figures_on_the_first_line(command, tmp_path):
+    path = write_lines(tmp_path / "run.jsonl", [{"description": "搜索按钮", "prediction": "返回按钮"}])
+    assert command("score", path).out.splitlines()[0].endswith("containment_accuracy 0.00; char_f1 50.00")
+
+
+@pytest.mark.parametrize("style", ["markdown", "latex"])
+def test_findings_stand_under_a_table(command, tmp_path, style):
+    path = write_lines(tmp_path / "run.jsonl", [{"id": at, "answer": "A", "prediction": ""} for at in range(3)])
+    assert "3 of 3 replies are unparsed" in command("score", path, "--table", style).out

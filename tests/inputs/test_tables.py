@@ -89,6 +89,12 @@ def test_ways_of_saving(tmp_path, name):
     assert_clean(read(tmp_path, name, SAVED[name]))
 
 
+@pytest.mark.parametrize("rows", [1, 500])
+def test_colour_codes_are_text(tmp_path, rows):
+    table = read(tmp_path, "run.csv", "id,prediction\na,\x1b[31mA\x1b[0m\n" + "b,B\n" * rows)
+    assert table.get("prediction")[0] == "\x1b[31mA\x1b[0m"
+
+
 def test_a_workbook_with_a_title_and_a_sheet_of_notes(tmp_path):
     workbook = openpyxl.Workbook()
     workbook.active.append(["Notes"])

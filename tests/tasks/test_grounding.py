@@ -153,7 +153,7 @@ class TestDiagnosis:
 
     def test_says_when_it_cannot_tell(self):
         with pytest.warns(ScaleWarning, match="assumed to be pixels"):
-            score_grounding(self.CENTRES * 1000, self.GOLD)
+            score_grounding(self.CENTRES * 1400, self.GOLD)
 
     def test_a_model_that_guesses_is_told_no_other_convention(self):
         points = np.random.default_rng(0).uniform(0, 1000, (20, 2))

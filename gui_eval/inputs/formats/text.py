@@ -47,14 +47,13 @@ class TextFile(NamedTuple):
         import chardet
 
         found = chardet.detect(file.read(_DETECTED_BYTES + 1), max_bytes=_DETECTED_BYTES, include_encodings=_ENCODINGS)
-        is_sure = found["encoding"] and (found["confidence"] >= _LEAST_CONFIDENCE or not file.size)
-        encoding = codecs.lookup(str(found["encoding"])).name if is_sure else None
+        guess = found["encoding"] if found["confidence"] >= _LEAST_CONFIDENCE else None
+        encoding = codecs.lookup(guess).name if guess else None
         if not (encoding or "").startswith("utf"):
-            encoding = _NAMED.get() or encoding
-        if encoding is None:
-            raise InputError(f"{file.origin} is not UTF-8 text, and its encoding cannot be told. ", _REMEDY)
+            # A mere guess is never used. Such a file has to be UTF-8, or reading it is refused.
+            encoding = _NAMED.get() or encoding or "utf-8"
         # UTF-8 is ASCII's usual sequel, and may begin with a byte-order mark.
-        return cls(file, "utf-8-sig" if encoding in ("ascii", "utf-8") else encoding)
+        return cls(file, "utf-8-sig" if encoding in ("ascii", "utf-8") else str(encoding))
 
     @property
     def origin(self) -> str:

@@ -206,9 +206,10 @@ def judge_actions(cases: Cases, settings: ActionSettings) -> ActionVerdicts:
 
 
 def _gold_off_image(steps: Steps, gold: Table) -> InputError | None:
-    """AndroidControl itself has a stray point, so it takes more than one in a hundred to show a wrong scale or size."""
+    """AndroidControl itself has a stray point, so it takes several, and over 1%, to show a wrong scale or size."""
     off = beyond(steps.gold.points, 1.05 * steps.sizes)
-    if 100 * count(off) <= len(off):
+    is_stray = 100 * count(off) <= len(off) or (count(off) == 1 and len(off) >= 10)
+    if is_stray:
         return None
     row = int(off.argmax())
     (x, y), (width, height) = steps.gold.points[row], steps.sizes[row]
