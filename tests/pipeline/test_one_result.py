@@ -14,7 +14,8 @@ from gui_eval.hub.bundle import bundle, write_bundles
 from gui_eval.sample import FOLDER
 from gui_eval.tasks.metrics import METRICS
 
-pytestmark = pytest.mark.filterwarnings("ignore::gui_eval.ScoreWarning")
+# A bundle raises a ScoreWarning of its own.
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 STORED = Path(__file__).parents[1] / "stored"
 FUNCTIONS = {name: name.replace("gui", "score").replace("action_match", "actions") for name in METRICS}
