@@ -9,7 +9,6 @@ import pytest
 from json_lines import write_lines
 
 import gui_eval
-from gui_eval.folders import PACKAGE_FOLDER
 from gui_eval.hub.bundle import bundle, write_bundles
 from gui_eval.sample import FOLDER
 from gui_eval.tasks.metrics import METRICS
@@ -29,7 +28,7 @@ def modules(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bundles")
     write_bundles({folder / name: bundle(name, "org", "static") for name in METRICS})
     return {
-        name: [evaluate.load(str(home / name)) for home in (PACKAGE_FOLDER.parent / "metrics", folder)]
+        name: [evaluate.load(str(home / name)) for home in (Path(__file__).parents[2] / "metrics", folder)]
         for name in METRICS
     }
 
