@@ -95,6 +95,11 @@ def test_colour_codes_are_text(tmp_path, rows):
     assert table.get("prediction")[0] == "\x1b[31mA\x1b[0m"
 
 
+def test_a_line_that_was_torn_within_a_character_needs_no_encoding(tmp_path):
+    with pytest.raises(InputError, match="line 2: the file ends in the middle"):
+        read(tmp_path, "run.jsonl", '{"prediction": "A"}\n{"prediction": "设'.encode()[:-1])
+
+
 def test_a_workbook_with_a_title_and_a_sheet_of_notes(tmp_path):
     workbook = openpyxl.Workbook()
     workbook.active.append(["Notes"])

@@ -67,6 +67,8 @@ class TextFile(NamedTuple):
                 yield text
         except UnicodeDecodeError as error:
             where = f"{self.origin}, line {self._first_undecodable_line()}"
+            if error.reason == "unexpected end of data" and self.file.suffix == ".jsonl":
+                raise InputError(f"{where}: the file ends in the middle of a character. Remove that line.") from None
             byte = error.object[error.start]
             raise InputError(f"{where}: the byte {byte:#x} is not {error.encoding} text. ", _REMEDY) from None
 
