@@ -14,8 +14,8 @@ from ..tasks.exact_match.judge import ExactMatchVerdicts
 from .episodes import with_step_limit
 from .findings import findings_of
 from .hearing import Doubt, Hearing, settle
-from .refusals import Offer, offers_for_refused_rows, refusal_in_doubt, refusal_of_rows
-from .remedies import other_starts, remedies_for
+from .refusals import Offer, better_starts, offers_for_refused_rows, refusal_in_doubt, refusal_of_rows
+from .remedies import remedies_for
 from .replies import about_replies, row_of_totals
 from .trial import Trial, checks_of, stated_by
 
@@ -63,10 +63,7 @@ def _is_proven(offer: Offer, given: Arguments) -> bool:
 
 def _require_no_better_start(trial: Trial) -> None:
     """A run at chance may be wrong in two choices at once, or hold lists of replies. No single rival shows that."""
-    if not (trial.is_unread or trial.is_at_chance) or len(trial.tested) < 2:
-        return
-    offers = offers_for_refused_rows(trial.rows, trial.given, other_starts(trial))
-    if offers := [offer for offer in offers if offer.trial.is_beyond_luck or "attempts" in offer.arguments]:
+    if offers := better_starts(trial):
         fault = "most replies hold no answer" if trial.is_unread else "the replies score no better than by chance"
         raise refusal_of_rows(InputError(f"As the run was read, {fault}."), trial.rows, trial.given, offers)
 

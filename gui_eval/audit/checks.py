@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import Finding, Message
+from ..errors import Finding, InputError, Message
 from ..pipeline.values import Judged
 
 # A longer reply is most likely a loop. It is not parsed again beside another row's gold, and counts as a miss there.
@@ -50,9 +50,14 @@ class Checks:
         replies = [cases.replies[row] for row in reply_rows.tolist()]
         replies = [None if type(reply) is str and len(reply) > _LONGEST_CROSSED else reply for reply in replies]
         rows = cases.take(gold_rows)
+        # A row without a reply may lack what comes with one, such as its image's size.
+        missing = cases.missing[reply_rows] | rows.missing
         answers = rows.answers.with_field("prediction", replies)
-        rows = replace(rows, answers=answers, missing=cases.missing[reply_rows], unfinished=None, rounds=None)
-        return self.marks_of(self.metric.judge(rows, self.settings))
+        rows = replace(rows, answers=answers, missing=missing, unfinished=None, rounds=None)
+        try:
+            return self.marks_of(self.metric.judge(rows, self.settings))
+        except InputError:  # That these pairs cannot be judged says nothing against the run.
+            return np.zeros(len(rows))
 
     def strata(self, rows: np.ndarray) -> np.ndarray:
         """Replies are shuffled among rows of a like number. A click tells its screen's size, which is no skill."""

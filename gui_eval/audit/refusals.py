@@ -16,6 +16,7 @@ from .columns import is_echo
 from .evidence import spaced
 from .hearing import Doubt, settle
 from .listing import column_listing
+from .remedies import other_starts
 from .trial import FEWEST_FOR_CHANCE, Trial
 
 _MOST_CHOICES, _SCREENED_ROWS = 3, 200
@@ -43,7 +44,7 @@ def offers_of(rows: Rows, given: Arguments, arguments: Arguments, may_branch: bo
     except Doubt as doubt:
         further = [{**arguments, **rival.trial.changes} for rival in doubt.rivals] if may_branch else []
         return [offer for each in further for offer in offers_of(rows, given, each, may_branch=False)]
-    if hearing.misalignment or not hearing.trial.can_be_advised:
+    if hearing.misalignment or not hearing.trial.can_be_advised or better_starts(hearing.trial):
         return []
     return [Offer({**arguments, **hearing.trial.changes}, hearing.trial)]
 
@@ -54,6 +55,11 @@ def offers_for_refused_rows(rows: Rows, given: Arguments, remedies: Iterable[Arg
     offers = [offer for arguments in promising for offer in offers_of(rows, given, arguments)]
     offers = [offer for offer in _distinct(offers) if _is_borne_out(offer)]
     return sorted(offers, key=lambda offer: (not offer.trial.gives_file_verdicts, -offer.trial.marks.mean()))
+
+
+def better_starts(trial: Trial) -> list[Offer]:
+    offers = offers_for_refused_rows(trial.rows, trial.given, other_starts(trial))
+    return [offer for offer in offers if offer.trial.is_beyond_luck or "attempts" in offer.arguments]
 
 
 def _is_promising(rows: Rows, given: Arguments, arguments: Arguments) -> bool:

@@ -44,12 +44,15 @@ def remedies_for(rows: Rows, given: Arguments) -> Iterator[Remedy]:
 
 def other_starts(trial: Trial) -> Iterator[Remedy]:
     """For a run at chance: the choices that may help only together with another, which the audit then settles."""
+    if not (trial.is_unread or trial.is_at_chance) or len(trial.tested) < 2:
+        return
     if trial.is_free("pair_by"):
         yield from ({"pair_by": way.name} for way in trial.run.reading.arrangement.pairings[1:])
     if trial.is_unread and trial.is_free("attempts") and (each := likely_attempts(trial.verdicts.cases.answers)):
         yield {"attempts": each}
     fields, table = trial.metric.fields, trial.table_of("image_size")
-    if "image_size" in fields.context and trial.is_free("image_size_column") and not table.columns_for("image_size"):
+    lacks_sizes = "image_size" in fields.context and not table.columns_for("image_size")
+    if lacks_sizes and trial.is_free("image_size_column") and not trial.is_unread:
         for side in dict.fromkeys([trial.verdicts.cases.gold, table]):
             yield from ({"image_size_column": name} for name in unusual_rivals(side, fields, "image_size"))
 

@@ -1,6 +1,6 @@
 """A column of labels as integer codes, for breakdowns, strata and clusters."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from itertools import chain, count, product
 from typing import Any, NamedTuple
@@ -27,7 +27,9 @@ class Labels(NamedTuple):
         values = column if is_text else to_keys(column)
         distinct = list(dict.fromkeys(values))
         keys = [key or UNKNOWN for key in to_keys(distinct)]
-        keys = list(map(_one_spelling(keys).__getitem__, keys))
+        if len(set(map(fold, keys))) < len(set(keys)):
+            spelling = _one_spelling([key or UNKNOWN for key in to_keys(values)])
+            keys = list(map(spelling.__getitem__, keys))
         names = sorted(set(keys))
         code_of_key = {name: code for code, name in enumerate(names)}
         code_of = {value: code_of_key[key] for value, key in zip(distinct, keys, strict=True)}
@@ -80,9 +82,10 @@ class Labels(NamedTuple):
 
 
 def _one_spelling(labels: list[str]) -> dict[str, str]:
-    """Labels that differ only in case or Unicode form are one. It is spelled as the last in order: in lower case."""
-    spellings = {fold(label): label for label in sorted(labels)}
-    return {label: spellings[fold(label)] for label in labels}
+    """Labels that differ only in case or Unicode form are one. It takes the commonest spelling."""
+    counts = Counter(labels)
+    spellings = {fold(label): label for label in sorted(counts, key=lambda label: (counts[label], label))}
+    return {label: spellings[fold(label)] for label in counts}
 
 
 def crossed(name: str, labels_of: Callable[[str], Labels | None]) -> Labels | None:

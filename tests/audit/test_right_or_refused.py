@@ -241,3 +241,17 @@ def test_real_steps_need_no_model(real_data, name, stated, accuracy):
     file = real_data / "android_control" / "runs" / f"gui_r1_3b_{name}.jsonl.gz"
     result = score_file(file, protocol="gui-r1", image_size_column="orig_w,orig_h", **stated)
     assert round(result["accuracy"], 2) == accuracy
+
+
+def test_real_steps_whose_missing_rows_have_no_size(real_data):
+    folder = real_data / "android_control"
+    file = folder / "runs" / "gui_r1_3b_high_by_id.jsonl.gz"
+    result = score_file(file, dataset="android_control:high", data_dir=folder, max_pixels=2_650_000, scroll="content")
+    assert (result["correct"], result["missing"]) == (3827, 800)
+
+
+def test_a_row_that_needs_no_size_for_its_own_reply_refuses_no_run():
+    chance = random.Random(0)
+    replies, gold = map(list, zip(*(steps(chance) for _ in range(40)), strict=True))
+    replies[20:], gold[20:] = [{"type": "back"}] * 20, [{"action": row["action"]} for row in gold[20:]]
+    assert score_actions(replies, gold)["correct"] == 20
